@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.26)
+project(hunch VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HUNCH_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_package(Boost 1.85 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(SWIPL REQUIRED)
+find_package(Torch REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wshadow -fno-semantic-interposition)
+# The command and programs without networks start several times faster if they never load LibTorch.
+add_link_options(LINKER:--as-needed)
+
+# The build tree is laid out like an installation. The Prolog library and its shared objects form an SWI-Prolog pack.
+set(HUNCH_PACK share/swi-prolog/pack/hunch)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_subdirectory(engine)
+add_subdirectory(neural)
+add_subdirectory(prolog)
+
+if(HUNCH_TESTS)
+  enable_testing()
+  add_subdirectory(examples/host)
+  add_subdirectory(tests)
+endif()

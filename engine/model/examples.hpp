@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/model/plan.hpp"
+
+namespace hunch {
+
+/// Goals that are known to be true. Each is a plan with one answer, and the inputs for its slots.
+class Examples {
+public:
+    void add(std::shared_ptr<const Plan> plan, std::span<const Input> slots) {
+        plans_.push_back(std::move(plan));
+        inputs_.insert(inputs_.end(), slots.begin(), slots.end());
+        first_input_.push_back(inputs_.size());
+    }
+
+    [[nodiscard]] std::size_t size() const { return plans_.size(); }
+    [[nodiscard]] const Plan& plan(std::size_t example) const { return *plans_[example]; }
+    [[nodiscard]] std::span<const Input> slots(std::size_t example) const {
+        return std::span(inputs_).subspan(first_input_[example], first_input_[example + 1] - first_input_[example]);
+    }
+
+private:
+    std::vector<std::shared_ptr<const Plan>> plans_;
+    std::vector<Input> inputs_;
+    std::vector<std::size_t> first_input_{0};
+};
+
+} // namespace hunch

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/circuit/marginals.hpp"
+#include "engine/model/plan.hpp"
+
+namespace hunch {
+
+/// Training methods differ only in the targets that they draw from an example.
+enum class Method : std::uint8_t {
+    exact,  // each choice's posterior given that the goal holds
+    abduce, // the likeliest assignment that makes the goal hold
+};
+
+/// Finds what the choices of an example should have predicted.
+class Targets {
+public:
+    /// `plan` has one answer. Sets `targets` for each weight of its circuit, and `baseline` to the posterior given
+    /// the evidence alone. Returns the loss, whose gradient with respect to the logits is `baseline - targets`.
+    double compute(Method method, const Plan& plan, std::span<const double> probabilities, std::span<double> targets,
+                   std::span<double> baseline);
+
+    /// The probability of the evidence in the last example.
+    [[nodiscard]] double log_evidence() const { return log_evidence_; }
+
+private:
+    Marginals marginals_;
+    double log_evidence_ = 0;
+};
+
+} // namespace hunch

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "neural/network/module.hpp"
+
+namespace hunch {
+
+/// One item of `layers([...])`, checked and with its defaults filled in: `conv` has filters, kernel, stride and
+/// padding; `linear` its width; `max_pool` and `avg_pool` their size; `dropout` its share.
+struct LayerSpec {
+    std::string name;
+    std::vector<double> arguments;
+};
+
+/// A chain of layers whose input sizes follow from the data. Several arguments are joined along their first axis.
+/// Tensors are named as in PyTorch's `Sequential`.
+ModuleFactory layer_chain(std::vector<LayerSpec> layers);
+
+} // namespace hunch

@@ -1,0 +1,82 @@
+#include "engine/error.hpp"
+#include "neural/data/dataset.hpp"
+#include "neural/data/idx.hpp"
+#include "neural/network/layers.hpp"
+#include "neural/storage/model_file.hpp"
+#include "prolog/foreign/predicate.hpp"
+#include "prolog/foreign/program.hpp"
+
+namespace hunch::foreign {
+
+namespace {
+
+using Path = std::filesystem::path;
+
+/// `networks` has `Name-[Predicate-Labels, ...]` and `clauses` has `Text-Heads`, for all that the program declares.
+Model model_of(Program& program, Term networks, Term clauses) {
+    Model model;
+    networks.for_each([&](Term entry) {
+        const auto name = entry.argument(1).as<Atom>();
+        auto& use = model.networks[name.text()];
+        use.network = std::dynamic_pointer_cast<Network>(program.networks.at(name.handle));
+        entry.argument(2).for_each([&](Term labels) {
+            use.labels[labels.argument(1).as<std::string>()] = labels.argument(2).as<std::string>();
+        });
+    });
+    clauses.for_each([&](Term entry) {
+        const auto text = entry.argument(1).as<std::string>();
+        auto& clause = model.clauses[text];
+        clause.heads = entry.argument(2).as<std::size_t>();
+        for (const auto& [instance, distribution] : program.learnable[text]) {
+            if (distribution->trained) {
+                clause.instances[instance] = *distribution;
+            }
+        }
+    });
+    return model;
+}
+
+void declare_layers(Program& program, Atom name, const std::string& architecture, Term layer_list) {
+    std::vector<LayerSpec> layers;
+    layer_list.for_each([&](Term layer) {
+        layers.push_back({.name = layer.argument(1).as<std::string>(), .arguments = layer.argument(2).as<std::vector<double>>()});
+    });
+    program.add_network(name, std::make_shared<Network>(name.text(), architecture, layer_chain(std::move(layers))));
+}
+
+} // namespace
+
+void define_model(const Definitions& define) {
+    define("declare_idx", [](Program& program, Atom name, const Path& path, double shift, double rotate, double scale) {
+        const Augmentation augmentation{.shift = shift, .rotate = rotate, .scale = scale};
+        program.add_dataset(name, std::make_shared<Dataset>(name.text(), read_idx(path), augmentation, Dataset::Grey::add_channel));
+    });
+    define("declare_layers", [](Program& program, Atom name, const std::string& architecture, Term layers) {
+        declare_layers(program, name, architecture, layers);
+    });
+
+    define("write_model", [](Program& program, const Path& path, Term networks, Term clauses) {
+        const std::scoped_lock lock(program.mutex);
+        save_model(path, model_of(program, networks, clauses));
+    });
+    define("read_model", [](Program& program, const Path& path, Term networks, Term clauses) {
+        const std::scoped_lock lock(program.mutex);
+        Model model = model_of(program, networks, clauses);
+        load_model(path, model);
+        program.learnable.clear();
+        for (auto& [text, clause] : model.clauses) {
+            for (auto& [instance, distribution] : clause.instances) {
+                distribution.trained = true;
+                program.learnable[text][instance] = std::make_shared<Distribution>(std::move(distribution));
+            }
+        }
+    });
+}
+
+} // namespace hunch::foreign
+
+extern "C" install_t install_hunch_neural() {
+    const hunch::foreign::Definitions define("hunch_neural");
+    define_model(define);
+    define_training(define);
+}

@@ -1,0 +1,86 @@
+#include "engine/circuit/assignments.hpp"
+#include "engine/circuit/marginals.hpp"
+#include "engine/circuit/semiring.hpp"
+#include "engine/grounding.hpp"
+#include "prolog/foreign/predicate.hpp"
+#include "prolog/foreign/program.hpp"
+
+namespace hunch::foreign {
+
+namespace {
+
+/// A plan with the probabilities for some rows.
+struct Evaluation {
+    Evaluation(Program& program, Term plan_term, Term rows) : plan(plan_term.shared<Plan>()) {
+        {
+            const std::shared_lock lock(program.mutex);
+            probabilities = plan->probabilities(program.inputs(rows));
+        }
+        marginals.compute(plan->circuit, probabilities);
+        if (marginals.log_probability(Plan::evidence_root) == log_of_zero) {
+            raise(compound("error", "impossible_evidence", Term()));
+        }
+    }
+
+    std::shared_ptr<const Plan> plan;
+    std::vector<double> probabilities;
+    Marginals marginals;
+};
+
+struct Search {
+    Search(Program& program, Term plan, Term rows)
+        : evaluation(program, plan, rows),
+          assignments(evaluation.plan->circuit, evaluation.probabilities, Plan::first_answer) {}
+
+    Evaluation evaluation;
+    Assignments assignments;
+};
+
+/// `Number-Probability` for each possible answer, likeliest first. Logarithms order those too small for a float.
+std::vector<Term> ranked_answers(const Evaluation& evaluation) {
+    std::vector<std::pair<double, std::size_t>> ranking;
+    for (std::size_t root = Plan::first_answer; root < evaluation.plan->circuit.roots.size(); ++root) {
+        if (const double score = evaluation.marginals.log_probability(root); score != log_of_zero) {
+            ranking.emplace_back(-score, root);
+        }
+    }
+    std::ranges::sort(ranking);
+    std::vector<Term> answers;
+    answers.reserve(ranking.size());
+    for (const auto& [score, root] : ranking) {
+        answers.push_back(compound("-", root, evaluation.marginals.conditional(root, Plan::evidence_root)));
+    }
+    return answers;
+}
+
+} // namespace
+
+void define_plans(const Definitions& define) {
+    define("plan_new", [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan, Term size) {
+        const auto made = std::make_shared<Plan>(grounding.make_plan(evidence, answers));
+        if (made->circuit.roots[Plan::evidence_root] == Circuit::false_node) {
+            raise(compound("error", "impossible_evidence", Term()));
+        }
+        return plan.unify(made) && size.unify(made->circuit.edges.size());
+    });
+    define("plan_variables", [](Plan& plan, Term result) {
+        std::vector<Variable> variables(plan.circuit.layers.size());
+        std::ranges::transform(plan.circuit.layers, variables.begin(), &Circuit::Layer::variable);
+        return result.unify(variables);
+    });
+    define("plan_probabilities", [](Program& program, Term plan, Term rows, Term answers) {
+        return answers.unify(ranked_answers(Evaluation(program, plan, rows)));
+    });
+
+    define("search_new", [](Program& program, Term plan, Term rows, Term search) {
+        return search.unify(std::make_shared<Search>(program, plan, rows));
+    });
+    define("search_next", [](Search& search, Term answer, Term outcomes, Term probability) {
+        const auto found = search.assignments.next();
+        const double evidence = search.evaluation.marginals.log_probability(Plan::evidence_root);
+        return found && answer.unify(found->root) && outcomes.unify(found->outcomes) &&
+               probability.unify(std::min(1.0, std::exp(found->log_probability - evidence)));
+    });
+}
+
+} // namespace hunch::foreign

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "prolog/foreign/term.hpp"
+
+#include <utility>
+
+namespace hunch::foreign {
+
+/// Raises the exception being handled as a Prolog exception. None may cross into Prolog's C frames.
+void raise_current_exception() noexcept;
+
+namespace detail {
+
+/// A reference parameter is the object behind a handle, and a Term is passed as it is. The rest are converted.
+template <class Parameter>
+decltype(auto) argument(term_t handle) {
+    using Value = std::remove_cvref_t<Parameter>;
+    if constexpr (std::is_same_v<Value, Term>) {
+        return Term(handle);
+    } else if constexpr (std::is_same_v<Parameter, Value&>) {
+        return Term(handle).object<Value>();
+    } else {
+        return Term(handle).as<Value>();
+    }
+}
+
+template <class Body, class Result, class... Parameters>
+void define(const char* module, const char* name, Result (Body::* /*signature*/)(Parameters...) const) {
+    const auto entry = +[](term_t first, int /*arity*/, control_t /*control*/) noexcept -> foreign_t {
+        try {
+            return [&]<std::size_t... index>(std::index_sequence<index...>) {
+                if constexpr (std::is_void_v<Result>) {
+                    Body()(argument<Parameters>(first + index)...);
+                    return true;
+                } else {
+                    return Body()(argument<Parameters>(first + index)...);
+                }
+            }(std::index_sequence_for<Parameters...>());
+        } catch (...) {
+            raise_current_exception();
+            return false;
+        }
+    };
+    PL_register_foreign_in_module(module, name, sizeof...(Parameters), reinterpret_cast<pl_function_t>(entry), PL_FA_VARARGS);
+}
+
+} // namespace detail
+
+/// Defines deterministic predicates in one module, each from a lambda that returns void or whether it succeeded.
+class Definitions {
+public:
+    explicit Definitions(const char* module) : module_(module) {}
+
+    template <class Body>
+    void operator()(const char* name, Body /*body*/) const {
+        detail::define(module_, name, &Body::operator());
+    }
+
+private:
+    const char* module_;
+};
+
+void define_grounding(const Definitions& define);
+void define_plans(const Definitions& define);
+void define_program(const Definitions& define);
+void define_slots(const Definitions& define);
+
+void define_model(const Definitions& define);
+void define_training(const Definitions& define);
+
+} // namespace hunch::foreign

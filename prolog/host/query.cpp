@@ -1,0 +1,102 @@
+#include "prolog/host/query.hpp"
+
+#include <boost/scope/defer.hpp>
+#include <boost/scope/scope_fail.hpp>
+
+namespace hunch {
+
+using foreign::require;
+
+namespace {
+enum Argument : std::uint8_t { module_at, kind_at, text_at, values_at, bindings_at, result_at, arity };
+} // namespace
+
+Query::Query(std::shared_ptr<Instance> instance, const char* kind, std::string_view goal, const std::vector<Term>& arguments)
+    : instance_(std::move(instance)), bridge_(instance_->program()), engine_(instance_->borrow_engine()) {
+    const boost::scope::scope_fail cleanup([&] { close(); });
+    const EngineScope scope(engine_);
+    frame_ = PL_open_foreign_frame();
+    try {
+        arguments_ = PL_new_term_refs(arity);
+        const auto at = [&](Argument argument) { return foreign::Term(arguments_ + argument); };
+        require(at(module_at).unify(instance_->module()) && at(kind_at).unify(kind) && at(text_at).unify(std::string(goal)) &&
+                at(values_at).unify(bridge_.to_prolog(arguments)));
+        static predicate_t ask = PL_predicate("ask", arity, "hunch_host");
+        query_ = PL_open_query(nullptr, PL_Q_NODEBUG | PL_Q_PASS_EXCEPTION, ask, arguments_);
+        require(query_ != nullptr);
+    } catch (const foreign::PendingException&) {
+        throw Error(host::take_exception());
+    }
+}
+
+void Query::close() noexcept {
+    {
+        const EngineScope scope(engine_);
+        if (query_ != nullptr) {
+            PL_close_query(query_);
+        }
+        PL_clear_exception();
+        PL_discard_foreign_frame(frame_);
+    }
+    instance_->return_engine(engine_);
+}
+
+std::optional<Answer> Query::next() {
+    const EngineScope scope(engine_);
+    try {
+        if (PL_next_solution(query_) != 0) {
+            return read_answer();
+        }
+        PL_cut_query(std::exchange(query_, nullptr));
+        require(PL_exception(nullptr) == 0);
+        return std::nullopt;
+    } catch (const foreign::PendingException&) {
+        throw Error(host::take_exception());
+    }
+}
+
+Answer Query::read_answer() const {
+    const fid_t frame = PL_open_foreign_frame();
+    BOOST_SCOPE_DEFER[&] { PL_close_foreign_frame(frame); };
+    Answer answer;
+    foreign::Term(arguments_ + bindings_at).for_each([&](foreign::Term binding) {
+        answer.bindings_.emplace_back(binding.argument(1).as<std::string>(), bridge_.from_prolog(binding.argument(2)));
+    });
+    const foreign::Term result(arguments_ + result_at);
+    answer.probability_ = result.argument(1).as<double>();
+    answer.outcomes_ = bridge_.from_prolog(result.argument(2)).arguments();
+    answer.proof_ = bridge_.from_prolog(result.argument(3));
+    answer.explanation_ = result.argument(4).as<std::string>();
+    return answer;
+}
+
+const Term& Answer::find(std::string_view variable) const {
+    for (const auto& [name, value] : bindings_) {
+        if (name == variable) {
+            return value;
+        }
+    }
+    fail("the goal has no variable {}", variable);
+}
+
+Answers::Answers(std::unique_ptr<Query> query) : query_(std::move(query)) { pop_front(); }
+Answers::Answers(Answers&& other) noexcept = default;
+Answers& Answers::operator=(Answers&& other) noexcept = default;
+Answers::~Answers() = default;
+
+const Answer& Answers::front() const {
+    if (!current_) {
+        fail("the goal has no answer");
+    }
+    return *current_;
+}
+
+void Answers::pop_front() {
+    current_.reset();
+    // A query that has ended, or thrown, gives its engine back at once.
+    if (auto query = std::move(query_); query && (current_ = query->next())) {
+        query_ = std::move(query);
+    }
+}
+
+} // namespace hunch

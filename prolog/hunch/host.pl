@@ -1,0 +1,195 @@
+:- module(hunch_host, []).
+
+/** <module> What hunch::Runtime calls
+
+Each runtime has a module and a program of its own. Files that are not modules are loaded once for each runtime.
+*/
+
+:- use_module(core).
+:- use_module(declarations).
+:- use_module(inference).
+:- use_module(loading).
+:- use_module(model, []).
+:- use_module(question, [forget_questions/0]).
+:- use_module(why).
+:- autoload(render, [print_explanation/3]).
+:- autoload(library(apply), [foldl/5]).
+:- autoload(library(prolog_wrap), [wrap_predicate/4]).
+
+:- public start/0, create/2, attach/1, detach/1, destroy/1, consult/2, ask/6.
+
+:- dynamic
+    runtime/2,                          % Module, Program
+    loaded/2,                           % Module, Source
+    broken/3.                           % Module, File, Errors
+:- thread_local
+    parsed/5.                           % Text, Module, Goal, Holes, Names
+
+%!  start is det.
+%
+%   Run once, if hunch has started Prolog itself.
+
+start :-
+    set_prolog_gc_thread(false),                % nothing of Prolog's may be running when the host exits
+    wrap_predicate(system:halt(_), hunch_host, _, throw(error(permission_error(halt, process, host), _))).
+
+%!  create(-Module, -Program) is det.
+
+create(Module, Program) :-
+    flag(hunch_runtimes, Number, Number + 1),
+    atom_concat(runtime_, Number, Module),
+    set_module(Module:base(system)),
+    import_hunch(Module),
+    program_new(Program),
+    assertz(runtime(Module, Program)),
+    assertz(hunch_model:program_module(Program, Module)).
+
+%!  attach(+Module) is det.
+%
+%   Gives the current engine to a runtime.
+
+attach(Module) :-
+    runtime(Module, Program),
+    set_prolog_flag(hunch_program, Program),
+    set_prolog_flag(hunch_progress, false),
+    set_prolog_flag(debug_on_error, false).
+
+%!  detach(+Module) is det.
+%
+%   Frees what the current engine has compiled.
+
+detach(_) :-
+    forget_questions.
+
+%!  destroy(+Module) is det.
+
+destroy(Module) :-
+    detach(Module),
+    retract(runtime(Module, Program)),
+    forall(retract(loaded(Module, Source)), unload_file(Source)),
+    forall(( current_predicate(_, Module:Head),
+             predicate_property(Module:Head, dynamic),
+             \+ predicate_property(Module:Head, imported_from(_))
+           ),
+           retractall(Module:Head)),
+    forall(retract(hunch_choice:declared_in(Id, Module)), retractall(hunch_choice:declared(Id, _, _, _))),
+    retractall(broken(Module, _, _)),
+    retractall(hunch_model:program_module(Program, _)),
+    forget_program(Program),
+    release(Program).
+
+%!  consult(+Module, +File) is det.
+
+consult(Module, File) :-
+    kb_path(File, Path),
+    retractall(broken(Module, Path, _)),
+    load_strictly(load_files(Module:Path, [encoding(utf8)]), Errors),
+    (   Errors == []
+    ->  adopt_modules(Module)
+    ;   length(Errors, Count),
+        assertz(broken(Module, Path, Count)),
+        atomic_list_concat(Errors, '\n', Message),
+        throw(error(hunch_error(Message), _))
+    ).
+
+adopt_modules(Loader) :-
+    current_program(Program),
+    forall(( source_file_property(File, load_context(Loader, _, _)),
+             source_file_property(File, module(Module)),
+             module_property(Module, class(user)),
+             \+ sub_atom(Module, 0, _, _, hunch)
+           ),
+           (   hunch_model:program_module(Program, Module)
+           ->  adopt_declarations(Module)
+           ;   assertz(hunch_model:program_module(Program, Module)),
+               adopt_declarations(Module),
+               adopt_modules(Module)
+           )).
+
+:- multifile user:prolog_load_file/2.
+
+% Prolog ties a plain file to the first module that loads it, so each runtime loads it under a name of its own.
+user:prolog_load_file(Module:Spec, Options) :-
+    runtime(Module, _),
+    \+ memberchk(stream(_), Options),
+    \+ memberchk(must_be_module(true), Options),
+    absolute_file_name(Spec, Path, [extensions(['', pl]), access(read), file_errors(fail)]),
+    \+ is_module_file(Path),
+    format(atom(Source), '~w#~w', [Path, Module]),
+    (   loaded(Module, Source),
+        memberchk(if(not_loaded), Options)
+    ->  true
+    ;   ( loaded(Module, Source) -> true ; assertz(loaded(Module, Source)) ),
+        setup_call_cleanup(open(Path, read, In, [encoding(utf8), bom(true)]),
+                           load_files(Module:Source, [stream(In)]),
+                           close(In))
+    ).
+
+is_module_file(Path) :-
+    setup_call_cleanup(open(Path, read, In, [encoding(utf8), bom(true)]),
+                       first_term(In, Term),
+                       close(In)),
+    subsumes_term((:- module(_, _)), Term).
+
+first_term(In, Term) :-
+    (   read_term(In, First, [syntax_errors(quiet)])
+    ->  ( subsumes_term((:- encoding(_)), First) -> first_term(In, Term) ; Term = First )
+    ;   true
+    ).
+
+%!  ask(+Module, +Kind, +Text, +Arguments:list, -Bindings:list, -Result) is nondet.
+%
+%   Reads a goal from Text, puts Arguments in the place of its `?` marks, and asks Kind of it.
+
+ask(Module, Kind, Text, Arguments, Names, Result) :-
+    (   broken(Module, File, Count)
+    ->  throw(error(load_errors(File, Count), _))
+    ;   template(Module, Text, Goal, Holes, Names)
+    ),
+    (   Holes = Arguments
+    ->  answer(Kind, Module:Goal, Result)
+    ;   length(Holes, Wanted),
+        length(Arguments, Given),
+        format(atom(Message), '~w has ~d placeholder(s), and is given ~d argument(s)', [Text, Wanted, Given]),
+        throw(error(hunch_error(Message), _))
+    ).
+
+answer(query, Goal, result(1.0, [], _, '')) :-
+    call(Goal).
+answer(library, Module:Goal, result(1.0, [], _, '')) :-
+    @(hunch:Goal, Module).                      % even if the program has a predicate of that name
+answer(prob, Goal, result(Probability, [], _, '')) :-
+    prob(Goal, Probability).
+answer(abduce, Goal, result(Probability, Outcomes, _, '')) :-
+    abduce(Goal, Outcomes, Probability).
+answer(why, Module:Goal, result(Probability, [], Tree, Text)) :-
+    (   explanation(Module:Goal, Probability, Tree)
+    ->  with_output_to(string(Text), print_explanation(Goal, Probability, Tree))
+    ;   throw(error(no_proof(Goal), _))
+    ).
+
+template(Module, Text, Goal, Holes, Names) :-
+    (   parsed(Text, Module, Goal0, Holes0, Names0)
+    ->  true
+    ;   read_goal(Module, Text, Term, Names0),
+        holes(Term, Holed, Holes0, []),
+        expanded_goal(Module, Holed, Goal0),
+        (   predicate_property(parsed(_, _, _, _, _), number_of_clauses(Count)),
+            Count > 1000
+        ->  retractall(parsed(_, _, _, _, _))
+        ;   true
+        ),
+        assertz(parsed(Text, Module, Goal0, Holes0, Names0))
+    ),
+    Goal-Holes-Names = Goal0-Holes0-Names0.
+
+holes(Term, Holed, Holes, Rest) :-
+    (   Term == (?)
+    ->  Holes = [Holed|Rest]
+    ;   compound(Term)
+    ->  compound_name_arguments(Term, Name, Arguments),
+        foldl(holes, Arguments, Filled, Holes, Rest),
+        compound_name_arguments(Holed, Name, Filled)
+    ;   Holed = Term,
+        Holes = Rest
+    ).

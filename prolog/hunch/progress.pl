@@ -1,0 +1,53 @@
+:- module(hunch_progress,
+          [ show_progress/2,            % +Progress, +Start
+            end_progress/2              % +Progress, +Start
+          ]).
+
+/** <module> The progress of training, on standard error
+
+A terminal gets a bar that is redrawn in place. A log gets a line at the end of an epoch.
+*/
+
+%!  show_progress(+Progress:dict, +Start:float) is det.
+
+show_progress(Progress, Start) :-
+    get_time(Now),
+    (   nb_current(hunch_progress, shown(Start, Last, _)),
+        Now - Last < 0.05
+    ->  true
+    ;   is_terminal
+    ->  print_line(Progress, Start, '\r')
+    ;   _{done: All, examples: All} :< Progress,
+        Now - Start >= 0.05
+    ->  print_line(Progress, Start, ''),
+        nl(user_error)
+    ;   true
+    ).
+
+%!  end_progress(+Progress:dict, +Start:float) is det.
+
+end_progress(Progress, Start) :-
+    (   is_terminal
+    ->  print_line(Progress, Start, '\r'),
+        nl(user_error)
+    ;   nb_current(hunch_progress, shown(Start, _, Progress))
+    ->  true
+    ;   print_line(Progress, Start, ''),
+        nl(user_error)
+    ).
+
+is_terminal :-
+    stream_property(user_error, tty(true)).
+
+print_line(Progress, Start, Prefix) :-
+    _{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples, loss: Loss} :< Progress,
+    get_time(Now),
+    nb_setval(hunch_progress, shown(Start, Now, Progress)),
+    Seen is (Epoch - 1) * Examples + Done,
+    Filled is 24 * Seen // (Epochs * Examples),
+    Empty is 24 - Filled,
+    Seconds is Now - Start,
+    Rate is round(Seen / max(Seconds, 1.0e-6)),
+    format(user_error, '~wepoch ~d/~d [~*c~*c] loss ~4f  ~D examples/s  ~1f s ',
+           [Prefix, Epoch, Epochs, Filled, 0'#, Empty, 0'., Loss, Rate, Seconds]),
+    flush_output(user_error).

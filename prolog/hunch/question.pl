@@ -1,0 +1,260 @@
+:- module(hunch_question,
+          [ question/5,                 % +Purpose, +Goal, +Given, -Question, -Rows
+            refresh/0,
+            forget_questions/0,
+            declarations_changed/0
+          ]).
+
+/** <module> From a goal to its compiled plan, done once for each shape
+
+A question is `question(Plan, Answers, Choices)`. The Nth argument of Answers binds the goal's variables as the plan's
+Nth answer does. Choices has the choice behind each layer of the plan, and is left empty for training.
+
+Each thread has a cache, a trie with these keys:
+
+  | plan(Purpose, Shape)  | the question |
+  | session(Skeleton)     | a session for all shapes with their slots in the same places, so that they share subgoals |
+  | needs_rows(Skeleton)  | these goals look at their rows, so each is grounded on its own |
+
+A session's memo has `family(Open)` for a goal with its output open: `seen` once, `ground`, or `closed` if grounding
+it so failed. `member(Open, Value)` then has the formula of each value.
+*/
+
+:- use_module(core).
+:- use_module(context).
+:- use_module(ground).
+:- use_module(evidence).
+:- use_module(analysis, [forget_analysis/0, mentions_rows/1, program_changed/0]).
+:- use_module(control, [pass_signal/1]).
+:- use_module(leaves, [variable_choice/3]).
+:- use_module(outputs).
+:- use_module(translate, [forget_translations/0]).
+:- autoload(library(apply), [maplist/3]).
+:- autoload(library(lists), [member/2]).
+:- autoload(library(pairs), [pairs_keys_values/3]).
+
+%!  declarations_changed is det.
+%
+%   Makes every thread forget what it has compiled.
+
+declarations_changed :-
+    flag(hunch_declarations, Version, Version + 1).
+
+%!  refresh is det.
+%
+%   Forgets whatever a change to the program has made stale. A query inside another must leave its code alone.
+
+refresh :-
+    get_flag(hunch_declarations, Version),
+    (   (   nb_current(hunch_declarations, Version),
+            \+ program_changed
+        ;   grounding_now
+        )
+    ->  true
+    ;   forget_questions,
+        forget_translations,
+        forget_analysis,
+        nb_setval(hunch_declarations, Version)
+    ).
+
+grounding_now :-
+    nb_current(hunch_context, Context),
+    compound(Context).
+
+%!  forget_questions is det.
+
+forget_questions :-
+    (   nb_current(hunch_cache, Old)
+    ->  forall(trie_gen(Old, session(_), Context), end_session(Context)),
+        forall(trie_gen(Old, plan(_, _), question(Plan, _, _)), release(Plan)),
+        trie_destroy(Old)
+    ;   true
+    ),
+    trie_new(Cache),
+    nb_setval(hunch_cache, Cache),
+    nb_setval(hunch_cached_edges, 0).
+
+%!  question(+Purpose:oneof([ask, train]), +Goal, +Given, -Question, -Rows:list) is det.
+%
+%   Goal and Given are `Module:Body`, and Rows fill the plan's slots. Call refresh/0 first. The plan lasts until the
+%   next call.
+
+question(Purpose, Goal, Given, Question, Rows) :-
+    nb_getval(hunch_cache, Cache),
+    current_program(Program),
+    Key = Goal-Given,
+    (   ( \+ acyclic_term(Key) ; \+ term_attvars(Key, []) ; grounding_now )
+    ->  Rows = [],
+        reporting_signals(concrete_question(Purpose, Key, Question, _, _))
+    ;   abstract_rows(Program, Key, Shape, Rows),
+        Rows \== [],
+        (   trie_lookup(Cache, plan(Purpose, Shape), Question)
+        ->  true
+        ;   reporting_signals(abstract_question(Purpose, Shape, Question))
+        )
+    ->  true
+    ;   Rows = [],
+        (   trie_lookup(Cache, plan(Purpose, Key), Question)
+        ->  true
+        ;   make_room(Roomy),
+            reporting_signals(concrete_question(Purpose, Key, Question, Edges, Lasting)),
+            remember(Roomy, plan(Purpose, Key), Question, Edges, Lasting)
+        )
+    ).
+
+make_room(Cache) :-
+    nb_getval(hunch_cache, Current),
+    nb_getval(hunch_cached_edges, Edges),
+    trie_property(Current, node_count(Nodes)),
+    (   Edges + 100 * Nodes > 20_000_000
+    ->  forget_questions
+    ;   true
+    ),
+    nb_getval(hunch_cache, Cache).
+
+% A plan that can't be used again is kept under a key that nothing looks up, to be released with the others.
+remember(Cache, plan(Purpose, Key), Question, Edges, Lasting) :-
+    (   Lasting == true
+    ->  trie_update(Cache, plan(Purpose, Key), Question)
+    ;   arg(1, Question, Plan),
+        trie_update(Cache, plan(spent, Plan), Question)
+    ),
+    count_edges(Edges).
+
+count_edges(Edges) :-
+    nb_getval(hunch_cached_edges, Before),
+    Total is Before + Edges,
+    nb_setval(hunch_cached_edges, Total).
+
+concrete_question(Purpose, Goal-Given, Question, Edges, Lasting) :-
+    setup_call_cleanup(new_session(concrete, Context),
+                       ( renew_budget(Context),
+                         term_variables(Goal, Variables),
+                         goal_answers(Context, Goal, Variables, Answers),
+                         compile(Purpose, Context, Goal-Given, Answers, Question, Edges),
+                         arg(2, Context, Memo),
+                         ( trie_lookup(Memo, volatile, _) -> Lasting = false ; Lasting = true )
+                       ),
+                       end_session(Context)).
+
+compile(Purpose, Context, (Module:_)-Given, Answers0, question(Plan, Table, Choices), Edges) :-
+    evidence_formula(Context, Module, Given, Evidence),
+    (   Answers0 == [],
+        Purpose == train
+    ->  Answers = [[]-1]
+    ;   Answers = Answers0
+    ),
+    pairs_keys_values(Answers, Bindings, Formulas),
+    Table =.. [answers|Bindings],
+    arg(1, Context, Grounding),
+    plan_new(Grounding, Evidence, Formulas, Plan, Edges),
+    (   Purpose == train
+    ->  Choices = []
+    ;   plan_variables(Plan, Variables),
+        maplist(variable_choice(Context), Variables, Choices)
+    ).
+
+evidence_formula(Context, Module, Given, Formula) :-
+    arg(2, Context, Memo),
+    (   term_attvars(Given, []),
+        trie_lookup(Memo, evidence(Module, Given), Known)
+    ->  Formula = Known
+    ;   evidence_goal(Module, Evidence),
+        (   arg(3, Context, abstract),
+            mentions_rows(Evidence)
+        ->  throw(hunch_signal(needs_rows))
+        ;   Evidence == true
+        ->  goal_formula(Context, Given, Formula)
+        ;   goal_formula(Context, Module:(Evidence, Given), Formula)
+        ),
+        (   arg(3, Context, abstract)
+        ->  trie_insert(Memo, evidence(Module, Given), Formula)
+        ;   true
+        )
+    ).
+
+% Fails if the goal has to be grounded with its real rows. Any error is left to that grounding, which can name them.
+abstract_question(Purpose, Shape, Question) :-
+    make_room(Cache),
+    skeleton(Shape, Skeleton),
+    \+ trie_lookup(Cache, needs_rows(Skeleton), _),
+    session(Cache, Skeleton, Context),
+    Shape = Goal-_,
+    catch(( shape_answers(Context, Goal, Answers),
+            compile(Purpose, Context, Shape, Answers, Question, Edges)
+          ),
+          Ball,
+          true),
+    (   var(Ball)
+    ->  remember(Cache, plan(Purpose, Shape), Question, Edges, true)
+    ;   drop_session(Cache, Skeleton),
+        (   Ball == hunch_signal(needs_rows)
+        ->  trie_insert(Cache, needs_rows(Skeleton), true)
+        ;   pass_signal(Ball)
+        ),
+        fail
+    ).
+
+% The shape with everything that holds no slot left out.
+skeleton(Term, Skeleton) :-
+    (   \+ compound(Term)
+    ->  Skeleton = []
+    ;   Term = '$slot'(_)
+    ->  Skeleton = Term
+    ;   compound_name_arguments(Term, Name, Arguments),
+        maplist(skeleton, Arguments, Parts),
+        (   member(Part, Parts),
+            Part \== []
+        ->  compound_name_arguments(Skeleton, Name, Parts)
+        ;   Skeleton = []
+        )
+    ).
+
+session(Cache, Skeleton, Context) :-
+    (   trie_lookup(Cache, session(Skeleton), Context),
+        \+ is_bloated(Context)
+    ->  true
+    ;   drop_session(Cache, Skeleton),
+        new_session(abstract, Context),
+        trie_insert(Cache, session(Skeleton), Context),
+        count_edges(100_000)                    % so that the cache holds a limited number of sessions
+    ),
+    renew_budget(Context).
+
+drop_session(Cache, Skeleton) :-
+    (   trie_delete(Cache, session(Skeleton), Context)
+    ->  end_session(Context)
+    ;   true
+    ).
+
+is_bloated(context(Grounding, Memo, _, _, _)) :-
+    \+ trie_lookup(Memo, has_family, _),
+    trie_property(Memo, node_count(Nodes)),
+    grounding_edges(Grounding, Edges),
+    Edges + 10 * Nodes > 10_000_000.
+
+% From its second value on, a goal's output is left open and all its values are grounded together.
+shape_answers(Context, Goal, Answers) :-
+    arg(2, Context, Memo),
+    (   open_output(Goal, Open, Output, Value),
+        (   trie_lookup(Memo, family(Open), State)
+        ->  ( State == seen -> ground_family(Context, Open, Output) ; State == ground )
+        ;   trie_insert(Memo, family(Open), seen),
+            fail
+        )
+    ->  findall([]-Formula, trie_lookup(Memo, member(Open, Value), Formula), Answers)
+    ;   renew_budget(Context),
+        term_variables(Goal, Variables),
+        goal_answers(Context, Goal, Variables, Answers)
+    ).
+
+ground_family(Context, Open, Output) :-
+    arg(2, Context, Memo),
+    trie_update(Memo, family(Open), closed),
+    catch(goal_answers(Context, Open, [Output], Answers),
+          Ball,
+          ( ( Ball = hunch_signal(too_large(_, _)) -> true ; pass_signal(Ball) ), fail )),
+    \+ ( member(Packed-_, Answers), \+ ( Packed = [_], ground(Packed) ) ),
+    forall(member([Value]-Formula, Answers), trie_insert(Memo, member(Open, Value), Formula)),
+    trie_update(Memo, family(Open), ground),
+    trie_update(Memo, has_family, true).

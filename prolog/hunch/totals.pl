@@ -1,0 +1,52 @@
+:- module(hunch_totals,
+          [ totals/5                    % +Owner, +Summand, +Code, +Context, -Totals
+          ]).
+
+/** <module> Counts and sums over uncertain goals
+
+Replay would visit every subset of the solutions. A running total has only as many states as there are totals.
+*/
+
+:- use_module(core).
+:- use_module(context).
+:- use_module(control, [pass_signal/1]).
+:- autoload(library(apply), [exclude/3, foldl/4, maplist/3]).
+:- autoload(library(lists), [member/2]).
+:- autoload(library(pairs), [group_pairs_by_key/2]).
+
+%!  totals(+Owner, +Summand, +Code, +Context, -Totals:list(pair)) is semidet.
+%
+%   Totals has `Total-Formula` for the sum of Summand over the solutions of Code. Fails if those can't be listed for
+%   all worlds at once.
+
+totals(Owner, Summand, Code, Context, Totals) :-
+    \+ replaying(Context),
+    with_mode(Context, listing, Listing),
+    catch(abandoning_tables(Listing, findall(Value-Conditions, ( run(Code, Listing, Conditions), Value is Summand ), Terms)),
+          Ball,
+          give_up(Ball)),
+    arg(1, Context, Grounding),
+    foldl(add_term(Grounding, Owner), Terms, [0-0], Totals).
+
+give_up(Ball) :-
+    \+ memberchk(Ball, [hunch_signal(merged), hunch_signal(recurs(_)), hunch_signal(raise(_))]),
+    pass_signal(Ball),
+    fail.
+
+add_term(Grounding, Owner, Value-Conditions, Totals0, Totals) :-
+    disjunction(Grounding, Owner, _-[Conditions], _-Present),
+    Absent is Present xor 1,
+    findall(Total-[Formula, Before],
+            ( member(Total0-Before, Totals0),
+              ( Formula = Present, Total is Total0 + Value ; Formula = Absent, Total = Total0 ),
+              Formula =\= 1
+            ),
+            Steps),
+    keysort(Steps, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(disjunction(Grounding, Owner), Groups, Totals).
+
+disjunction(Grounding, Owner, Key-Derivations, Key-Formula) :-
+    new_atom(Grounding, Owner, Atom),
+    forall(member(Conditions, Derivations), ( exclude(==(0), Conditions, Open), derive(Grounding, Atom, Open) )),
+    simplified(Grounding, Atom, Formula).

@@ -1,0 +1,176 @@
+:- module(hunch_train,
+          [ train/3,                    % :Goal, :Examples, :Options
+            accuracy/4                  % :Goal, +Output, :Examples, -Share
+          ]).
+
+/** <module> Training and testing
+*/
+
+:- use_module(core).
+:- use_module(model, [model_changed/0]).
+:- use_module(question).
+:- autoload(neural, [examples_add/4, examples_count/2, examples_new/1, trainer_advance/5, trainer_new/4]).
+:- autoload(progress, [show_progress/2, end_progress/2]).
+:- autoload(library(error), [domain_error/2, must_be/2]).
+:- autoload(library(lists), [member/2]).
+:- autoload(library(option), [option/2, option/3]).
+
+:- meta_predicate
+    train(0, 0, :),
+    accuracy(0, ?, 0, -).
+
+:- create_prolog_flag(hunch_progress, true, [type(boolean), keep(true)]).
+
+%!  train(:Goal, :Examples, :Options:list) is det.
+%
+%   Each solution of Examples binds one true instance of Goal. Networks and learnable probabilities are trained to
+%   make these probable. Ctrl-C ends training early, and keeps what was learned. Options are:
+%
+%     - method(Method)
+%       `exact` (default) or `abduce`
+%     - epochs(Count), batch(Examples), seed(Integer), learning_rate(Peak), threads(Count)
+%     - progress(Bool)
+%       Report on standard error. The default is the flag `hunch_progress`.
+%     - monitor(:Closure), every(Examples)
+%       Call Closure with a dict after each epoch, and after every so many examples. Training ends if it fails.
+
+train(Goal, Examples, Module:Options) :-
+    must_be(list, Options),
+    forall(member(Option, Options), check_option(Option)),
+    current_program(Program),
+    get_time(Start),
+    setup_call_cleanup(examples_new(Set),
+                       ( collect_examples(Program, Goal, Examples, Set),
+                         findall(Option, ( option_type(Name, _), Option =.. [Name, _], option(Option, Options) ), Firsts),
+                         trainer_new(Program, Set, Firsts, Trainer)
+                       ),
+                       release(Set)),
+    flag(hunch_trainings, Count, Count + 1),
+    current_prolog_flag(hunch_progress, Default),
+    option(progress(Shown), Options, Default),
+    option(every(Every), Options, 1_000_000_000_000),
+    option(monitor(Monitor), Options, hunch_train:go_on),
+    call_cleanup(interruptible(advance(run(Program, Trainer, Shown, Start, Module:Monitor, Every))),
+                 ( release(Trainer), model_changed )).
+
+check_option(Option) :-
+    (   compound(Option),
+        compound_name_arguments(Option, Name, [Value]),
+        option_type(Name, Type)
+    ->  must_be(Type, Value)
+    ;   domain_error(train_option, Option)
+    ).
+
+option_type(method, oneof([exact, abduce])).
+option_type(epochs, between(1, 1_000_000_000)).
+option_type(batch, between(1, 1_000_000_000)).
+option_type(seed, integer).
+option_type(learning_rate, between(0.0, inf)).
+option_type(threads, between(1, 1024)).
+option_type(progress, boolean).
+option_type(monitor, callable).
+option_type(every, between(1, 1_000_000_000_000)).
+
+:- public go_on/1.
+
+go_on(_).
+
+collect_examples(Program, Goal, Examples, Set) :-
+    call_cleanup(forall(Examples, add_example(Program, Goal, Set)), forget_questions),
+    (   examples_count(Set, 0)
+    ->  throw(error(no_examples(Examples), _))
+    ;   true
+    ).
+
+add_example(Program, Qualified, Set) :-
+    strip_module(Qualified, Module, Goal),
+    must_be(callable, Goal),
+    (   ground(Goal)
+    ->  Closed = Goal
+    ;   Closed = (\+ \+ Goal)
+    ),
+    refresh,
+    question(train, Module:Closed, user:true, question(Plan, _, _), Rows),
+    (   examples_add(Program, Set, Plan, Rows)
+    ->  true
+    ;   examples_count(Set, Earlier),
+        Number is Earlier + 1,
+        throw(error(impossible_example(Number, Goal), _))
+    ).
+
+:- meta_predicate interruptible(0).
+
+% A host that keeps its signals, and any thread but the main one, is left alone.
+interruptible(Goal) :-
+    nb_setval(hunch_interrupted, false),
+    (   thread_self(main),
+        current_prolog_flag(signals, true)
+    ->  setup_call_cleanup(on_signal(int, Old, note_interrupt), Goal, on_signal(int, _, Old))
+    ;   call(Goal)
+    ).
+
+note_interrupt(_Signal) :-
+    nb_setval(hunch_interrupted, true).
+
+advance(Run) :-
+    arg(6, Run, Every),
+    advance(Run, 0, Every).
+
+advance(Run, Done0, Due) :-
+    Run = run(Program, Trainer, Shown, Start, Monitor, Every),
+    Most is Due - Done0,
+    trainer_advance(Program, Trainer, 0.1, Most, progress(Epoch, Epochs, Done, Examples, Loss, Finished)),
+    Progress = progress{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples, loss: Loss},
+    ( Shown == true -> show_progress(Progress, Start) ; true ),
+    (   Done >= min(Due, Examples),
+        \+ ( model_changed, call(Monitor, Progress) )
+    ->  Ending = stopped
+    ;   Finished == true
+    ->  Ending = finished
+    ;   nb_getval(hunch_interrupted, true)
+    ->  Ending = interrupted
+    ;   true
+    ),
+    (   nonvar(Ending)
+    ->  ( Shown == true -> end_progress(Progress, Start) ; true ),
+        ( Ending == interrupted -> print_message(warning, hunch(interrupted(Epoch, Epochs))) ; true )
+    ;   Next is Done mod Examples,
+        NextDue is (Next // Every + 1) * Every,
+        advance(Run, Next, NextDue)
+    ).
+
+%!  accuracy(:Goal, +Output, :Examples, -Share:float) is det.
+%
+%   Share is how often the first solution of a plain call of Goal gives Output the value that Examples gave it.
+
+accuracy(Goal, Output, Examples, Share) :-
+    term_variables(Output, Outputs),
+    term_variables(Goal, Variables),
+    (   Outputs \== [],
+        \+ ( member(Each, Outputs), \+ ( member(Variable, Variables), Variable == Each ) )
+    ->  copy_term(Outputs, Goal-Output, _, Open-Predicted)
+    ;   domain_error(variables_of_the_goal, Output)
+    ),
+    Tally = tally(0, 0),
+    forall(Examples,
+           ( must_be(ground, Output),
+             count(1, Tally),
+             ( once(Open), same_value(Predicted, Output) -> count(2, Tally) ; true )
+           )),
+    (   Tally = tally(0, _)
+    ->  throw(error(no_examples(Examples), _))
+    ;   Tally = tally(All, Right),
+        Share is Right / float(All)
+    ).
+
+count(Index, Tally) :-
+    arg(Index, Tally, Count),
+    Next is Count + 1,
+    nb_setarg(Index, Tally, Next).
+
+same_value(Predicted, Expected) :-
+    (   number(Predicted),
+        number(Expected)
+    ->  Predicted =:= Expected
+    ;   Predicted == Expected
+    ).
