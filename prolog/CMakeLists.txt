@@ -2,16 +2,19 @@ set(pack ${PROJECT_BINARY_DIR}/${HUNCH_PACK})
 execute_process(COMMAND ${SWIPL_EXECUTABLE} --arch
   OUTPUT_VARIABLE arch OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 set(pack_lib ${HUNCH_PACK}/lib/${arch})
+# An installation can be moved, and needs no environment variable to find the libraries that it was built with.
+set(dependency_folders $<TARGET_FILE_DIR:swipl::libswipl> $<TARGET_FILE_DIR:torch> $<TARGET_FILE_DIR:fmt::fmt>)
+set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${pack_lib} ${dependency_folders})
 
 add_library(hunch_core SHARED
   foreign/grounding.cpp foreign/plans.cpp foreign/predicate.cpp foreign/program.cpp foreign/slots.cpp foreign/term.cpp)
-target_link_libraries(hunch_core PUBLIC hunch_engine swipl::libswipl)
+target_link_libraries(hunch_core PUBLIC $<BUILD_LOCAL_INTERFACE:hunch_engine> swipl::libswipl)
 
 add_library(hunch_neural SHARED foreign/model.cpp foreign/training.cpp)
 target_link_libraries(hunch_neural PUBLIC hunch_core torch PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,hunch_networks>)
 
 set_target_properties(hunch_core hunch_neural PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${pack_lib} INSTALL_RPATH $ORIGIN)
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${pack_lib})
 # Prolog unloads foreign libraries when it halts, which MKL and OpenMP do not survive.
 target_link_options(hunch_core PRIVATE LINKER:-z,nodelete)
 target_link_options(hunch_neural PRIVATE LINKER:-z,nodelete)
@@ -29,22 +32,21 @@ target_compile_definitions(hunch_embedding PRIVATE BOOST_DLL_USE_STD_FS HUNCH_SW
 add_executable(hunch_command host/command.cpp)
 target_link_libraries(hunch_command PRIVATE hunch_embedding CLI11::CLI11)
 target_compile_definitions(hunch_command PRIVATE HUNCH_VERSION="${PROJECT_VERSION}")
-set_target_properties(hunch_command PROPERTIES OUTPUT_NAME hunch INSTALL_RPATH $ORIGIN/../${pack_lib})
+set_target_properties(hunch_command PROPERTIES OUTPUT_NAME hunch)
 
 add_library(hunch SHARED host/instance.cpp host/query.cpp host/runtime.cpp host/term.cpp host/term_bridge.cpp)
 add_library(hunch::hunch ALIAS hunch)
-target_link_libraries(hunch PUBLIC torch fmt::fmt PRIVATE hunch_embedding $<TARGET_FILE:hunch_neural>)
-add_dependencies(hunch hunch_neural) # linked by file, since hosts find it through the run path and not as a target
+target_link_libraries(hunch PUBLIC torch fmt::fmt PRIVATE hunch_embedding hunch_neural)
 target_include_directories(hunch PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/host/include;${PROJECT_SOURCE_DIR}/engine/include>"
   $<INSTALL_INTERFACE:include>)
 target_compile_features(hunch PUBLIC cxx_std_20)
 set_target_properties(hunch PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib INSTALL_RPATH $ORIGIN/../${pack_lib})
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_custom_target(hunch_product DEPENDS hunch hunch_command hunch_neural)
 
-install(TARGETS hunch_core hunch_neural DESTINATION ${pack_lib})
+install(TARGETS hunch_core hunch_neural EXPORT hunch_targets DESTINATION ${pack_lib})
 install(TARGETS hunch_command DESTINATION bin)
 install(TARGETS hunch EXPORT hunch_targets DESTINATION lib)
 install(DIRECTORY ${pack}/prolog DESTINATION ${HUNCH_PACK})

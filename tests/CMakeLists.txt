@@ -1,0 +1,42 @@
+find_package(doctest REQUIRED)
+
+add_library(hunch_test_main OBJECT support/main.cpp)
+target_link_libraries(hunch_test_main PUBLIC doctest::doctest)
+target_include_directories(hunch_test_main PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(hunch_test_main PUBLIC HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+function(hunch_add_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE hunch_test_main ${ARGN})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+hunch_add_suite(engine hunch_engine)
+hunch_add_suite(neural hunch_neural)
+hunch_add_suite(host hunch::hunch)
+# One unit each, because LibTorch's headers take far longer to compile than the tests.
+set_target_properties(test_neural test_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(test_neural PRIVATE -O0)
+target_compile_options(test_host PRIVATE -O0)
+
+foreach(capability default avx2)
+  add_test(NAME kernels_${capability} COMMAND test_neural --test-case=*convolution*)
+  set_tests_properties(kernels_${capability} PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=${capability})
+endforeach()
+
+# These run in stock swipl.
+file(GLOB suites CONFIGURE_DEPENDS prolog/*.plt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  add_test(NAME ${name} COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs --on-error=status --on-warning=status
+    -p library=${PROJECT_BINARY_DIR}/${HUNCH_PACK}/prolog -p hunch_bin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    -g run_tests -t halt -l ${suite})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT LANG=C.UTF-8)
+endforeach()
+
+add_test(NAME host_example COMMAND addition_host ${PROJECT_SOURCE_DIR}/examples/addition/addition.pl)
+set_tests_properties(host_example PROPERTIES PASS_REGULAR_EXPRESSION "held-out sums: 0\\.[89].*has probability")
+
+add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh
+  ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER} ${SWIPL_EXECUTABLE})

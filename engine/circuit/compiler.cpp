@@ -105,7 +105,8 @@ Diagrams::Id Compiler::combine_derivations(Formula atom, const Value& value_of) 
     };
     for (std::size_t index = 0; index < derivations.size(); ++index) {
         const auto conjuncts = derivations[index];
-        const std::size_t shared = index + 1 < derivations.size() ? common_prefix(conjuncts, derivations[index + 1]) : 0;
+        const std::size_t shared =
+            index + 1 < derivations.size() ? common_prefix(conjuncts, derivations[index + 1]) : 0;
         const std::size_t start = operands.size();
         starts.resize(std::max(starts.size(), shared), start);
         for (const Formula conjunct : conjuncts.subspan(starts.size())) {

@@ -45,8 +45,9 @@ void Marginals::send_flow(std::uint32_t from, std::span<const double> weights, s
             continue;
         }
         for (const auto& edge : circuit_->edges_of(node)) {
-            const double flow = flows_[node] * Semiring::ratio(Semiring::times(weights[edge.weight], values_[edge.child]),
-                                                               values_[node]);
+            const double flow =
+                flows_[node] *
+                Semiring::ratio(Semiring::times(weights[edge.weight], values_[edge.child]), values_[node]);
             flows_[edge.child] += flow;
             result[edge.weight] += flow;
         }

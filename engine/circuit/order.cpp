@@ -161,8 +161,8 @@ std::vector<Variable> order_variables(const Graph& graph, std::span<const Formul
         return {};
     }
     const Sweep best =
-        std::ranges::min({depth_first_sweep(hypergraph), greedy_sweep(hypergraph, 1), greedy_sweep(hypergraph, -1)},
-                         {}, [&](const Sweep& sweep) { return cost_of(hypergraph, sweep); });
+        std::ranges::min({depth_first_sweep(hypergraph), greedy_sweep(hypergraph, 1), greedy_sweep(hypergraph, -1)}, {},
+                         [&](const Sweep& sweep) { return cost_of(hypergraph, sweep); });
 
     std::vector<Variable> order;
     std::vector<bool> placed(hypergraph.vertices.size());

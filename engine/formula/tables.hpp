@@ -30,7 +30,9 @@ public:
     /// Notes that the innermost evaluation reads from an incomplete table.
     void depend_on(Id table);
 
-    [[nodiscard]] Status status(Id table) const { return table < first_current_ ? Status::abandoned : tables_[table].status; }
+    [[nodiscard]] Status status(Id table) const {
+        return table < first_current_ ? Status::abandoned : tables_[table].status;
+    }
     [[nodiscard]] std::size_t answer_count(Id table) const { return tables_[table].answers.size(); }
     [[nodiscard]] Formula answer(Id table, std::size_t index) const;
     /// Grows whenever something reads from an incomplete table.

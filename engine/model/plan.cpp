@@ -19,7 +19,8 @@ std::vector<double> Plan::probabilities(std::span<const Input> slots) const {
             std::ranges::copy(choice.distribution->probabilities, weights.begin() + destination);
             continue;
         }
-        auto call = std::ranges::find_if(calls, [&](const Call& other) { return other.head->batches_with(choice.head); });
+        auto call =
+            std::ranges::find_if(calls, [&](const Call& other) { return other.head->batches_with(choice.head); });
         if (call == calls.end()) {
             call = calls.insert(call, {.head = &choice.head, .inputs = {}, .destinations = {}});
         }

@@ -8,7 +8,7 @@ namespace hunch {
 /// Training methods differ only in the targets that they draw from an example.
 enum class Method : std::uint8_t {
     exact,  // each choice's posterior given that the goal holds
-    abduce, // the likeliest assignment that makes the goal hold
+    abduce, // the likeliest assignment that makes the goal hold, as far as it stands out
 };
 
 /// Finds what the choices of an example should have predicted.

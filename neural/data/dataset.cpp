@@ -25,10 +25,10 @@ at::Tensor distort(const at::Tensor& pictures, const Augmentation& limits, const
     const auto zoom_x = draw(limits.scale).add_(1);
     const auto zoom_y = draw(limits.scale).add_(1);
     // The grid spans -1 to 1 on both axes, so a rotation has to allow for the aspect ratio.
-    const auto transforms = at::stack({angle.cos().mul_(zoom_x), angle.sin().mul_(-height / width),
-                                       draw(2 * limits.shift / width), angle.sin().mul_(width / height),
-                                       angle.cos().mul_(zoom_y), draw(2 * limits.shift / height)},
-                                      1);
+    const auto transforms =
+        at::stack({angle.cos().mul_(zoom_x), angle.sin().mul_(-height / width), draw(2 * limits.shift / width),
+                   angle.sin().mul_(width / height), angle.cos().mul_(zoom_y), draw(2 * limits.shift / height)},
+                  1);
     const auto planes = pictures.view({pictures.size(0), -1, pictures.size(-2), pictures.size(-1)});
     const auto grid = at::affine_grid_generator(transforms.view({-1, 2, 3}), planes.sizes(), false);
     constexpr int bilinear = 0;

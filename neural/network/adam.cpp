@@ -1,7 +1,7 @@
 #include "neural/network/adam.hpp"
 
 #include <ATen/Context.h>
-#include <ATen/ops/_fused_adam.h>
+#include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
@@ -23,14 +23,15 @@ Adam::Adam(const NamedTensors& tensors) {
     }
 }
 
-void Adam::step(const std::vector<at::Tensor>& gradients, double learning_rate) {
+void Adam::step(const std::vector<at::Tensor>& gradients, double learning_rate, double weight_decay) {
     const c10::NoGradGuard no_gradients;
     std::vector<at::Tensor> parameters, used, means, squares, steps;
     for (std::size_t at = 0; at < gradients.size(); ++at) {
         if (const auto& gradient = gradients[at]; gradient.defined()) {
             const auto& parameter = parameters.emplace_back(parameters_[at]);
             // The fused kernel walks raw memory, so all its tensors need one layout.
-            used.push_back(gradient.strides() == parameter.strides() ? gradient : at::empty_like(parameter).copy_(gradient));
+            used.push_back(gradient.strides() == parameter.strides() ? gradient
+                                                                     : at::empty_like(parameter).copy_(gradient));
             means.push_back(means_[at]);
             squares.push_back(squares_[at]);
             *steps.emplace_back(steps_[at]).data_ptr<float>() += 1;
@@ -44,7 +45,8 @@ void Adam::step(const std::vector<at::Tensor>& gradients, double learning_rate) 
     std::fegetenv(&environment);
     BOOST_SCOPE_DEFER[&] { std::fesetenv(&environment); };
     at::Context::setFlushDenormal(true);
-    at::_fused_adam_(parameters, used, means, squares, {}, steps, learning_rate, 0.9, 0.999, 0, 1e-8, false, false);
+    at::_fused_adamw_(parameters, used, means, squares, {}, steps, learning_rate, 0.9, 0.999, weight_decay, 1e-8, false,
+                      false);
 }
 
 } // namespace hunch

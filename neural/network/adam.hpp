@@ -4,7 +4,7 @@
 
 namespace hunch {
 
-/// The Adam optimiser of one module.
+/// The AdamW optimiser of one module.
 class Adam {
 public:
     /// Starts with no history, over those of the tensors that require a gradient.
@@ -14,7 +14,7 @@ public:
     /// The tensors themselves, not copies, so that a model file can be read into them.
     [[nodiscard]] const NamedTensors& state() const { return state_; }
     /// Takes one gradient for each parameter. An undefined one leaves its parameter alone.
-    void step(const std::vector<at::Tensor>& gradients, double learning_rate);
+    void step(const std::vector<at::Tensor>& gradients, double learning_rate, double weight_decay);
 
 private:
     std::vector<at::Tensor> parameters_, means_, squares_, steps_;

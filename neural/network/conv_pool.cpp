@@ -59,7 +59,8 @@ struct ConvPoolRelu : torch::autograd::Function<ConvPoolRelu> {
                               const at::Tensor& bias) {
         const auto shape = shape_of(input, weight);
         const auto size = best_kernels().group_size;
-        auto output = at::empty({input.size(0), shape.filters, shape.pooled_height(), shape.pooled_width()}, at::kFloat);
+        auto output =
+            at::empty({input.size(0), shape.filters, shape.pooled_height(), shape.pooled_width()}, at::kFloat);
         const auto winners = at::empty({at::divup(input.size(0), size), shape.output_size() * size}, at::kChar);
         for_each_group(input, weight, winners, [&](const kernels::Group& group, std::int64_t, std::int64_t first) {
             best_kernels().forward(group, bias.const_data_ptr<float>(),
@@ -78,13 +79,14 @@ struct ConvPoolRelu : torch::autograd::Function<ConvPoolRelu> {
         // Each group has its own sums, so the result does not depend on the number of threads.
         const auto of_weight = at::empty({winners.size(0), weight.numel()}, at::kFloat);
         const auto of_bias = at::empty({winners.size(0), shape.filters}, at::kFloat);
-        for_each_group(input, weight, winners, [&](const kernels::Group& group, std::int64_t number, std::int64_t first) {
-            best_kernels().backward(
-                group, of_output.const_data_ptr<float>() + (first * shape.output_size()),
-                of_weight.data_ptr<float>() + (number * weight.numel()),
-                of_bias.data_ptr<float>() + (number * shape.filters),
-                of_input.defined() ? of_input.data_ptr<float>() + (first * shape.input_size()) : nullptr);
-        });
+        for_each_group(
+            input, weight, winners, [&](const kernels::Group& group, std::int64_t number, std::int64_t first) {
+                best_kernels().backward(group, of_output.const_data_ptr<float>() + (first * shape.output_size()),
+                                        of_weight.data_ptr<float>() + (number * weight.numel()),
+                                        of_bias.data_ptr<float>() + (number * shape.filters),
+                                        of_input.defined() ? of_input.data_ptr<float>() + (first * shape.input_size())
+                                                           : nullptr);
+            });
         return {of_input, of_weight.sum(0).view_as(weight), of_bias.sum(0)};
     }
 };

@@ -23,7 +23,7 @@ using Lanes [[gnu::vector_size(group_size * sizeof(float))]] = float;
 using LaneInts [[gnu::vector_size(group_size * sizeof(int))]] = int;
 using LaneBytes [[gnu::vector_size(group_size)]] = std::int8_t;
 
-constexpr int window = 4;      // the positions that one pooled output chooses from
+constexpr int window = 4;         // the positions that one pooled output chooses from
 constexpr int no_winner = window; // ReLU cut the output off
 
 struct alignas(sizeof(Lanes)) Cell {
@@ -181,7 +181,8 @@ void find_input_gradient(const Group& group, Scratch& scratch) {
                 const Cell* gradient = &scratch.gradient[((filter * windows) + position) * window];
                 const float* weights = group.weight + (filter * shape.taps()) + first_tap;
                 unrolled<taps>([&](int tap) {
-                    unrolled<window>([&](int corner) { sums[tap][corner].lanes += weights[tap] * gradient[corner].lanes; });
+                    unrolled<window>(
+                        [&](int corner) { sums[tap][corner].lanes += weights[tap] * gradient[corner].lanes; });
                 });
             }
             unrolled<taps>([&](int tap) {
@@ -206,7 +207,8 @@ void find_input_gradient(const Group& group, Scratch& scratch) {
                 const Cell* input = &scratch.input[scratch.windows[position] + scratch.taps[tap]];
                 unrolled<filters>([&](int filter) {
                     const float weight = weights[(filter * shape.taps()) + tap];
-                    unrolled<window>([&](int corner) { sums[filter][corner].lanes += weight * input[offsets[corner]].lanes; });
+                    unrolled<window>(
+                        [&](int corner) { sums[filter][corner].lanes += weight * input[offsets[corner]].lanes; });
                 });
             }
             unrolled<filters>([&](int filter) {
@@ -219,7 +221,7 @@ void find_input_gradient(const Group& group, Scratch& scratch) {
 }
 
 [[gnu::flatten]] void backward(const Group& group, const float* output_gradient, float* weight_gradient,
-                                      float* bias_gradient, float* input_gradient) {
+                               float* bias_gradient, float* input_gradient) {
     Scratch& scratch = prepare(group);
     to_lanes(output_gradient, group.pictures, group.shape.output_size(), scratch.output);
     unpool(group, scratch, bias_gradient);

@@ -95,12 +95,15 @@ private:
             return [=](const at::Tensor& x, const at::Generator*) { return conv_pool_relu(x, weight, bias); };
         }
         return [=](const at::Tensor& x, const at::Generator*) {
-            return at::conv2d(x.to(at::kFloat, false, false, at::MemoryFormat::ChannelsLast), weight, bias, stride, padding);
+            return at::conv2d(x.to(at::kFloat, false, false, at::MemoryFormat::ChannelsLast), weight, bias, stride,
+                              padding);
         };
     }
 
     [[nodiscard]] bool pool_and_relu_follow() const {
-        const auto is_pool = [&](std::size_t at) { return layers_[at].name == "max_pool" && layers_[at].arguments[0] == 2; };
+        const auto is_pool = [&](std::size_t at) {
+            return layers_[at].name == "max_pool" && layers_[at].arguments[0] == 2;
+        };
         const auto is_relu = [&](std::size_t at) { return layers_[at].name == "relu"; };
         return at_ + 2 < layers_.size() &&
                ((is_pool(at_ + 1) && is_relu(at_ + 2)) || (is_relu(at_ + 1) && is_pool(at_ + 2)));
@@ -149,7 +152,8 @@ private:
             inputs *= static_cast<double>(extent);
         }
         if (inputs * static_cast<double>(shape[0]) > most_weights) {
-            fail("layer {} ({}) would have more than the limit of {:.0f} weights", at_ + 1, layers_[at_].name, most_weights);
+            fail("layer {} ({}) would have more than the limit of {:.0f} weights", at_ + 1, layers_[at_].name,
+                 most_weights);
         }
         const double bound = std::sqrt(6 / inputs) * (at_ + 1 == layers_.size() ? 0.1 : 1);
         return add("weight", at::empty(shape).uniform_(-bound, bound, random_).requires_grad_());

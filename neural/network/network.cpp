@@ -93,7 +93,8 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, con
         std::unique_lock lock(mutex_);
         if (!state_) {
             std::vector<RowShape> shapes(arguments.size());
-            std::ranges::transform(arguments, shapes.begin(), [](const auto& rows) { return rows.sizes().slice(1).vec(); });
+            std::ranges::transform(arguments, shapes.begin(),
+                                   [](const auto& rows) { return rows.sizes().slice(1).vec(); });
             state_ = blank_state(shapes);
         }
         lock.unlock();
@@ -101,7 +102,8 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, con
     } catch (const Error& error) {
         fail("{}: network {} fails on {}: {}", head.origin, name_, inputs.front().name(), error.what());
     } catch (const c10::Error& error) {
-        fail("{}: network {} fails on {}: {}", head.origin, name_, inputs.front().name(), error.what_without_backtrace());
+        fail("{}: network {} fails on {}: {}", head.origin, name_, inputs.front().name(),
+             error.what_without_backtrace());
     }
 
     const auto calls = arguments.front().size(0);
@@ -137,8 +139,9 @@ std::vector<at::Tensor> Network::backward(const std::vector<at::Tensor>& logits,
     return result;
 }
 
-void Network::update(const std::vector<at::Tensor>& gradients, double learning_rate) {
-    state_->optimiser.step(gradients, learning_rate);
+void Network::update(const std::vector<at::Tensor>& gradients, double share, std::optional<double> peak) {
+    // A given module may be large or already trained, and gets the cautious settings that are usual for Adam.
+    state_->optimiser.step(gradients, share * peak.value_or(given_ ? 1e-3 : 6e-3), given_ ? 0 : 0.1);
     trained_ = true;
     cache_.clear();
 }
@@ -153,7 +156,8 @@ std::vector<double> Network::predict(const Head& head, std::span<const Input> in
         for (std::size_t index = 0; index < count; ++index) {
             const auto call = inputs.subspan(index * head.arity, head.arity);
             if (const auto logits = cache_.find(call); logits.size() == width_of(head)) {
-                to_probabilities(head, call, logits, std::span(probabilities).subspan(index * head.outcomes, head.outcomes));
+                to_probabilities(head, call, logits,
+                                 std::span(probabilities).subspan(index * head.outcomes, head.outcomes));
             } else {
                 missing.push_back(index);
                 if (guesses.size() < largest_batch) {

@@ -5,6 +5,7 @@
 #include "neural/network/prediction_cache.hpp"
 
 #include <mutex>
+#include <optional>
 
 namespace hunch {
 
@@ -30,7 +31,8 @@ public:
     /// The gradient of each parameter, from the gradients of some results of `forward`.
     [[nodiscard]] std::vector<at::Tensor> backward(const std::vector<at::Tensor>& logits,
                                                    const std::vector<at::Tensor>& gradients) const;
-    void update(const std::vector<at::Tensor>& gradients, double learning_rate);
+    /// One step, at this share of the peak learning rate.
+    void update(const std::vector<at::Tensor>& gradients, double share, std::optional<double> peak);
     /// Draws the initial weights from this seed, unless the network has learned something.
     void seed_if_untrained(std::uint64_t seed);
 

@@ -87,7 +87,7 @@ Model::Instances read_instances(const std::string& text, const Model::Clause& cl
     for (const auto& [arguments, numbers] : saved.items()) {
         auto& probabilities = numbers.get_to(instances[arguments].probabilities);
         if (probabilities.size() < clause.heads || probabilities.size() > clause.heads + 1 ||
- std::ranges::min(probabilities) < 0 ||
+            std::ranges::min(probabilities) < 0 ||
             std::abs(std::reduce(probabilities.begin(), probabilities.end()) - 1) > 1e-6) {
             fail("{} are not probabilities for {}", probabilities, text);
         }
@@ -156,8 +156,8 @@ void load_model(const std::filesystem::path& path, Model& model) {
         fail("{}: not a hunch model: it has no format version", path.string());
     }
     if (version->second != format_version) {
-        fail("{}: the model has format version {}, and this hunch reads only version {}", path.string(), version->second,
-             format_version);
+        fail("{}: the model has format version {}, and this hunch reads only version {}", path.string(),
+             version->second, format_version);
     }
     try {
         load_content(content, model);

@@ -40,13 +40,15 @@ void Batch::add_member(const Plan& plan, std::span<const Input> slots) {
             std::ranges::copy(choice.distribution->probabilities, &probabilities_[destination]);
             continue;
         }
-        auto calls = std::ranges::find_if(calls_, [&](const Calls& other) { return other.head->batches_with(choice.head); });
+        auto calls =
+            std::ranges::find_if(calls_, [&](const Calls& other) { return other.head->batches_with(choice.head); });
         if (calls == calls_.end()) {
             calls = calls_.insert(calls, {.head = &choice.head, .inputs = {}, .rows = {}, .uses = {}, .logits = {}});
         }
         const std::size_t known = calls->inputs.size();
         choice.append_inputs(slots, calls->inputs);
-        const auto [row, is_new] = calls->rows.try_emplace(key_of(std::span(calls->inputs).subspan(known)), calls->rows.size());
+        const auto [row, is_new] =
+            calls->rows.try_emplace(key_of(std::span(calls->inputs).subspan(known)), calls->rows.size());
         if (!is_new) {
             calls->inputs.resize(known);
         }

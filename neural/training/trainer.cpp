@@ -20,7 +20,6 @@ namespace {
 constexpr std::size_t default_epochs = 3;
 constexpr std::size_t most_fitting_epochs = 10'000;
 constexpr double settled = 1e-10;
-constexpr double default_learning_rate = 3e-3;
 constexpr double warm_up_share = 0.05;
 
 } // namespace
@@ -62,7 +61,10 @@ void Trainer::start_distribution(const std::shared_ptr<Distribution>& distributi
         return;
     }
     auto counts = distribution->probabilities;
-    if (!std::exchange(distribution->trained, true)) {
+    const auto& learnable = distribution->learnable;
+    const bool uniform =
+        std::ranges::all_of(learnable, [&](auto outcome) { return counts[outcome] == counts[learnable[0]]; });
+    if (!std::exchange(distribution->trained, true) && uniform) {
         // Hidden causes that start alike would stay alike for ever.
         for (double& count : counts) {
             count *= boost::random::uniform_real_distribution(0.9, 1.1)(shuffler_);
@@ -75,17 +77,18 @@ void Trainer::start_distribution(const std::shared_ptr<Distribution>& distributi
 void Trainer::begin_epoch() {
     // Not std::shuffle, whose result differs between standard libraries.
     for (std::size_t left = order_.size(); left > 1; --left) {
-        std::swap(order_[left - 1], order_[boost::random::uniform_int_distribution<std::size_t>(0, left - 1)(shuffler_)]);
+        std::swap(order_[left - 1],
+                  order_[boost::random::uniform_int_distribution<std::size_t>(0, left - 1)(shuffler_)]);
     }
     progress_.done = 0;
     progress_.loss = 0;
 }
 
 /// A short rise and a straight fall to zero, which needs no tuning to the length of the run.
-double Trainer::learning_rate() const {
-    const double time = (static_cast<double>(steps_done_) + 0.5) / static_cast<double>(steps_per_epoch_ * progress_.epochs);
-    return options_.learning_rate.value_or(default_learning_rate) *
-           std::min(time / warm_up_share, (1 - time) / (1 - warm_up_share));
+double Trainer::schedule() const {
+    const double time =
+        (static_cast<double>(steps_done_) + 0.5) / static_cast<double>(steps_per_epoch_ * progress_.epochs);
+    return std::min(time / warm_up_share, (1 - time) / (1 - warm_up_share));
 }
 
 /// Stepwise EM: counts fade so that about half an epoch is remembered. With one batch an epoch, this is plain EM.
@@ -108,11 +111,12 @@ double Trainer::fit_distributions(const Batch& batch) {
 }
 
 void Trainer::step() {
-    const auto members = std::span(order_).subspan(progress_.done, std::min(options_.batch, order_.size() - progress_.done));
+    const auto members =
+        std::span(order_).subspan(progress_.done, std::min(options_.batch, order_.size() - progress_.done));
     const Batch batch(examples_, members, options_.method, noise_);
     // All gradients are checked before any is applied, so an error leaves the model as the last step left it.
     for (const auto& gradient : batch.gradients()) {
-        gradient.network->update(gradient.of_parameters, learning_rate());
+        gradient.network->update(gradient.of_parameters, schedule(), options_.learning_rate);
     }
     const double change = learned_.empty() ? 0 : fit_distributions(batch);
 

@@ -28,7 +28,7 @@ struct Progress {
     bool finished = false;
 };
 
-/// The one training loop. Networks learn by Adam, and learnable probabilities by expectation maximisation.
+/// The one training loop. Networks learn by AdamW, and learnable probabilities by expectation maximisation.
 /// The caller runs it a stretch at a time, and so decides when to report and when to stop.
 class Trainer {
 public:
@@ -48,7 +48,7 @@ private:
     void begin_epoch();
     void step();
     double fit_distributions(const Batch& batch);
-    [[nodiscard]] double learning_rate() const;
+    [[nodiscard]] double schedule() const;
 
     Examples examples_;
     TrainingOptions options_;

@@ -43,15 +43,18 @@ void define_choices(const Definitions& define) {
         const Variable variable = grounding.add_choice(std::move(choice));
         return variable_term.unify(variable) && literals.unify(literals_of(grounding, variable));
     };
-    define("add_fixed_choice", [](Grounding& grounding, std::vector<double> probabilities, Term variable, Term literals) {
-        Choice choice{.distribution = std::make_shared<Distribution>(), .head = {}, .inputs = {}};
-        choice.distribution->probabilities = std::move(probabilities);
-        return add(grounding, std::move(choice), variable, literals);
-    });
-    define("add_learnable_choice", [](Grounding& grounding, Program& program, Term learnable, Term variable, Term literals) {
-        const std::scoped_lock lock(program.mutex);
-        return add(grounding, {.distribution = program.distribution(learnable), .head = {}, .inputs = {}}, variable, literals);
-    });
+    define("add_fixed_choice",
+           [](Grounding& grounding, std::vector<double> probabilities, Term variable, Term literals) {
+               Choice choice{.distribution = std::make_shared<Distribution>(), .head = {}, .inputs = {}};
+               choice.distribution->probabilities = std::move(probabilities);
+               return add(grounding, std::move(choice), variable, literals);
+           });
+    define("add_learnable_choice",
+           [](Grounding& grounding, Program& program, Term learnable, Term variable, Term literals) {
+               const std::scoped_lock lock(program.mutex);
+               return add(grounding, {.distribution = program.distribution(learnable), .head = {}, .inputs = {}},
+                          variable, literals);
+           });
     define("add_neural_choice",
            [](Grounding& grounding, Program& program, Term head, Term input_terms, Term variable, Term literals) {
                const std::shared_lock lock(program.mutex);

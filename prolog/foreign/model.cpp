@@ -39,7 +39,8 @@ Model model_of(Program& program, Term networks, Term clauses) {
 void declare_layers(Program& program, Atom name, const std::string& architecture, Term layer_list) {
     std::vector<LayerSpec> layers;
     layer_list.for_each([&](Term layer) {
-        layers.push_back({.name = layer.argument(1).as<std::string>(), .arguments = layer.argument(2).as<std::vector<double>>()});
+        layers.push_back(
+            {.name = layer.argument(1).as<std::string>(), .arguments = layer.argument(2).as<std::vector<double>>()});
     });
     program.add_network(name, std::make_shared<Network>(name.text(), architecture, layer_chain(std::move(layers))));
 }
@@ -49,7 +50,8 @@ void declare_layers(Program& program, Atom name, const std::string& architecture
 void define_model(const Definitions& define) {
     define("declare_idx", [](Program& program, Atom name, const Path& path, double shift, double rotate, double scale) {
         const Augmentation augmentation{.shift = shift, .rotate = rotate, .scale = scale};
-        program.add_dataset(name, std::make_shared<Dataset>(name.text(), read_idx(path), augmentation, Dataset::Grey::add_channel));
+        program.add_dataset(
+            name, std::make_shared<Dataset>(name.text(), read_idx(path), augmentation, Dataset::Grey::add_channel));
     });
     define("declare_layers", [](Program& program, Atom name, const std::string& architecture, Term layers) {
         declare_layers(program, name, architecture, layers);

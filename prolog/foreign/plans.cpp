@@ -56,13 +56,14 @@ std::vector<Term> ranked_answers(const Evaluation& evaluation) {
 } // namespace
 
 void define_plans(const Definitions& define) {
-    define("plan_new", [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan, Term size) {
-        const auto made = std::make_shared<Plan>(grounding.make_plan(evidence, answers));
-        if (made->circuit.roots[Plan::evidence_root] == Circuit::false_node) {
-            raise(compound("error", "impossible_evidence", Term()));
-        }
-        return plan.unify(made) && size.unify(made->circuit.edges.size());
-    });
+    define("plan_new",
+           [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan, Term size) {
+               const auto made = std::make_shared<Plan>(grounding.make_plan(evidence, answers));
+               if (made->circuit.roots[Plan::evidence_root] == Circuit::false_node) {
+                   raise(compound("error", "impossible_evidence", Term()));
+               }
+               return plan.unify(made) && size.unify(made->circuit.edges.size());
+           });
     define("plan_variables", [](Plan& plan, Term result) {
         std::vector<Variable> variables(plan.circuit.layers.size());
         std::ranges::transform(plan.circuit.layers, variables.begin(), &Circuit::Layer::variable);

@@ -22,7 +22,9 @@ Term ball_of_current_exception() {
     } catch (const std::exception& error) {
         // LibTorch appends a C++ backtrace to its messages.
         const std::string_view message = error.what();
-        return compound("error", compound("hunch_error", std::string(message.substr(0, message.find("\nException raised from")))), Term());
+        return compound(
+            "error", compound("hunch_error", std::string(message.substr(0, message.find("\nException raised from")))),
+            Term());
     } catch (const PendingException&) {
         throw;
     } catch (...) {

@@ -41,7 +41,8 @@ void define(const char* module, const char* name, Result (Body::* /*signature*/)
             return false;
         }
     };
-    PL_register_foreign_in_module(module, name, sizeof...(Parameters), reinterpret_cast<pl_function_t>(entry), PL_FA_VARARGS);
+    PL_register_foreign_in_module(module, name, sizeof...(Parameters), reinterpret_cast<pl_function_t>(entry),
+                                  PL_FA_VARARGS);
 }
 
 } // namespace detail

@@ -26,7 +26,8 @@ bool read_array(Term term, std::size_t depth, Array& array) { // NOLINT(misc-no-
         array.shape.push_back(static_cast<std::int64_t>(length));
     }
     bool regular = depth < array.shape.size() && std::cmp_equal(array.shape[depth], length);
-    term.for_each([&](Term element) { regular = regular && read_array(element, depth + 1, array); }); // NOLINT(misc-no-recursion)
+    term.for_each(
+        [&](Term element) { regular = regular && read_array(element, depth + 1, array); }); // NOLINT(misc-no-recursion)
     return regular;
 }
 
@@ -99,7 +100,8 @@ std::optional<Input> Program::find_row(Term term) const {
     if (!looks_like_row(term)) {
         return std::nullopt;
     }
-    if (const Term index = term.argument(1); PL_is_integer(index.handle()) == 0 || PL_get_int64(index.handle(), &row) == 0) {
+    if (const Term index = term.argument(1);
+        PL_is_integer(index.handle()) == 0 || PL_get_int64(index.handle(), &row) == 0) {
         return std::nullopt;
     }
     if (const auto dataset = datasets.find(functor_of(term)); dataset != datasets.end()) {
@@ -146,7 +148,8 @@ Head Program::head(Term term, std::size_t arity) const {
     const auto name = term.argument(1).as<Atom>();
     const auto network = networks.find(name.handle);
     if (network == networks.end()) {
-        fail("{0}: network {1} is not declared; add a directive such as :- network({1}, lenet(10))", origin, name.text());
+        fail("{0}: network {1} is not declared; add a directive such as :- network({1}, lenet(10))", origin,
+             name.text());
     }
     return {.classifier = network->second,
             .arity = static_cast<std::uint32_t>(arity),

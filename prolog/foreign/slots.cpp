@@ -24,13 +24,15 @@ bool walk(term_t term, term_t copy, int depth, const Visitor& visit) { // NOLINT
             require(copy == 0 || PL_unify(term, copy) != 0);
             return true;
         }
-        if (const Visit action = depth < deepest_nesting ? visit(Term(term), Term(copy)) : Visit::stop; action != Visit::descend) {
+        if (const Visit action = depth < deepest_nesting ? visit(Term(term), Term(copy)) : Visit::stop;
+            action != Visit::descend) {
             return action == Visit::skip;
         }
         require(copy == 0 || PL_unify_functor(copy, name) != 0);
         const std::size_t arity = PL_functor_arity(name);
         for (std::size_t index = 1; index < arity; ++index) {
-            require(PL_get_arg(index, term, argument) != 0 && (copy == 0 || PL_get_arg(index, copy, copied_argument) != 0));
+            require(PL_get_arg(index, term, argument) != 0 &&
+                    (copy == 0 || PL_get_arg(index, copy, copied_argument) != 0));
             if (!walk(argument, copied_argument, depth + 1, visit)) {
                 return false;
             }
@@ -61,7 +63,8 @@ bool abstract_rows(const Program& program, Term term, Term shape, Term row_list)
         if (is_new) {
             rows.emplace_back(PL_copy_term_ref(subterm.handle()));
         }
-        require(PL_unify_functor(replacement.handle(), slot_functor()) != 0 && replacement.argument(1).unify(slot->second));
+        require(PL_unify_functor(replacement.handle(), slot_functor()) != 0 &&
+                replacement.argument(1).unify(slot->second));
         return Visit::skip;
     };
     return rewrite(term, shape, visit) && row_list.unify(rows);
@@ -87,8 +90,10 @@ void define_slots(const Definitions& define) {
     });
     define("free_of_rows", [](Program& program, Term term) {
         const std::shared_lock lock(program.mutex);
-        return PL_is_acyclic(term.handle()) != 0 && walk(PL_copy_term_ref(term.handle()), 0, 0, [&](Term subterm, Term) {
-                   return program.looks_like_row(subterm) || subterm.has_functor(slot_functor()) ? Visit::stop : Visit::descend;
+        return PL_is_acyclic(term.handle()) != 0 &&
+               walk(PL_copy_term_ref(term.handle()), 0, 0, [&](Term subterm, Term) {
+                   return program.looks_like_row(subterm) || subterm.has_functor(slot_functor()) ? Visit::stop
+                                                                                                 : Visit::descend;
                });
     });
 }

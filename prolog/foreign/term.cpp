@@ -35,7 +35,8 @@ Box& box_of(Term term) {
 std::string text_of(Term term, unsigned conversions) {
     char* bytes = nullptr;
     std::size_t length = 0;
-    require(PL_get_nchars(term.handle(), &length, &bytes, conversions | REP_UTF8 | CVT_EXCEPTION | BUF_DISCARDABLE) != 0);
+    require(PL_get_nchars(term.handle(), &length, &bytes, conversions | REP_UTF8 | CVT_EXCEPTION | BUF_DISCARDABLE) !=
+            0);
     return {bytes, length};
 }
 

@@ -48,11 +48,13 @@ void define_training(const Definitions& define) {
         const std::scoped_lock lock(program.mutex);
         return trainer.unify(std::make_shared<Trainer>(std::exchange(examples, {}), read_options(options)));
     });
-    define("trainer_advance", [](Program& program, Trainer& trainer, double seconds, std::size_t examples, Term result) {
-        const std::scoped_lock lock(program.mutex);
-        const Progress& now = trainer.advance(seconds, examples);
-        return result.unify(compound("progress", now.epoch, now.epochs, now.done, now.examples, now.loss, now.finished));
-    });
+    define("trainer_advance",
+           [](Program& program, Trainer& trainer, double seconds, std::size_t examples, Term result) {
+               const std::scoped_lock lock(program.mutex);
+               const Progress& now = trainer.advance(seconds, examples);
+               return result.unify(
+                   compound("progress", now.epoch, now.epochs, now.done, now.examples, now.loss, now.finished));
+           });
 }
 
 } // namespace hunch::foreign

@@ -46,7 +46,9 @@ void describe(CLI::App& app) {
     train.add_option("--method", "How to draw targets")->check(CLI::IsMember({"exact", "abduce"}))->needs(goal);
     train.add_option("--epochs", "Passes over the examples")->check(count)->needs(goal);
     train.add_option("--batch", "Examples in each step")->check(count)->needs(goal);
-    train.add_option("--seed", "The same seed gives the same model")->check(CLI::TypeValidator<std::int64_t>())->needs(goal);
+    train.add_option("--seed", "The same seed gives the same model")
+        ->check(CLI::TypeValidator<std::int64_t>())
+        ->needs(goal);
     train.add_option("--learning-rate", "The peak of the schedule")->check(CLI::PositiveNumber)->needs(goal);
     train.add_option("--threads", "Threads to use (default: all cores)")->check(CLI::Range(1, 1024))->needs(goal);
 }
@@ -74,7 +76,8 @@ int run(const CLI::App& app) {
         }
         append_given(app, options);
         const Term status;
-        call("hunch_command", "main", {term_of(commands.empty() ? "toplevel" : commands[0]->get_name()), term_of(options), status});
+        call("hunch_command", "main",
+             {term_of(commands.empty() ? "toplevel" : commands[0]->get_name()), term_of(options), status});
         if (commands.empty() && status.as<int>() == 0) {
             return PL_toplevel() != 0 ? EXIT_SUCCESS : EXIT_FAILURE;
         }

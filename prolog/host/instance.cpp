@@ -84,7 +84,9 @@ Instance::Instance() {
 Instance::~Instance() {
     for (PL_engine_t engine : idle_engines_) {
         try {
-            run_in(engine, [&] { call("hunch_host", engine == idle_engines_.back() ? "destroy" : "detach", {term_of(module_)}); });
+            run_in(engine, [&] {
+                call("hunch_host", engine == idle_engines_.back() ? "destroy" : "detach", {term_of(module_)});
+            });
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): at worst some clauses stay behind
         }
         PL_destroy_engine(engine);

@@ -11,7 +11,8 @@ namespace {
 enum Argument : std::uint8_t { module_at, kind_at, text_at, values_at, bindings_at, result_at, arity };
 } // namespace
 
-Query::Query(std::shared_ptr<Instance> instance, const char* kind, std::string_view goal, const std::vector<Term>& arguments)
+Query::Query(std::shared_ptr<Instance> instance, const char* kind, std::string_view goal,
+             const std::vector<Term>& arguments)
     : instance_(std::move(instance)), bridge_(instance_->program()), engine_(instance_->borrow_engine()) {
     const boost::scope::scope_fail cleanup([&] { close(); });
     const EngineScope scope(engine_);
@@ -19,8 +20,8 @@ Query::Query(std::shared_ptr<Instance> instance, const char* kind, std::string_v
     try {
         arguments_ = PL_new_term_refs(arity);
         const auto at = [&](Argument argument) { return foreign::Term(arguments_ + argument); };
-        require(at(module_at).unify(instance_->module()) && at(kind_at).unify(kind) && at(text_at).unify(std::string(goal)) &&
-                at(values_at).unify(bridge_.to_prolog(arguments)));
+        require(at(module_at).unify(instance_->module()) && at(kind_at).unify(kind) &&
+                at(text_at).unify(std::string(goal)) && at(values_at).unify(bridge_.to_prolog(arguments)));
         static predicate_t ask = PL_predicate("ask", arity, "hunch_host");
         query_ = PL_open_query(nullptr, PL_Q_NODEBUG | PL_Q_PASS_EXCEPTION, ask, arguments_);
         require(query_ != nullptr);

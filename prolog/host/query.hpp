@@ -10,7 +10,8 @@ namespace hunch {
 /// An open call of hunch_host:ask/6, in a borrowed engine.
 class Query {
 public:
-    Query(std::shared_ptr<Instance> instance, const char* kind, std::string_view goal, const std::vector<Term>& arguments);
+    Query(std::shared_ptr<Instance> instance, const char* kind, std::string_view goal,
+          const std::vector<Term>& arguments);
     Query(const Query&) = delete;
     Query& operator=(const Query&) = delete;
     ~Query() { close(); }

@@ -46,8 +46,10 @@ void Runtime::consult(const std::filesystem::path& file) {
 void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward) {
     module->eval();
     Module adapted{.forward =
-                       [module, forward = std::move(forward)](const std::vector<at::Tensor>& arguments, const at::Generator* random) {
-                           return random != nullptr ? forward_training(*module, forward, arguments, *random) : forward(arguments);
+                       [module, forward = std::move(forward)](const std::vector<at::Tensor>& arguments,
+                                                              const at::Generator* random) {
+                           return random != nullptr ? forward_training(*module, forward, arguments, *random)
+                                                    : forward(arguments);
                        },
                    .tensors = {}};
     for (const auto& tensors : {module->named_parameters(), module->named_buffers()}) {
@@ -57,7 +59,8 @@ void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::n
     }
     instance_->run([&] {
         const auto atom = term_of(name);
-        instance_->program().add_network(atom.as<foreign::Atom>(), std::make_shared<Network>(name, "host", std::move(adapted)));
+        instance_->program().add_network(atom.as<foreign::Atom>(),
+                                         std::make_shared<Network>(name, "host", std::move(adapted)));
         call("hunch_declarations", "given_by_host", {term_of("network"), atom});
     });
 }
@@ -87,7 +90,7 @@ void Runtime::train(std::string_view goal, std::string_view examples, const Trai
     add("seed", options.seed);
     add("learning_rate", options.learning_rate);
     add("threads", options.threads);
-    static_cast<void>(ask("library", fmt::format("train(({}), ({}), ?)", goal, examples), {list}));
+    static_cast<void>(ask("library", fmt::format("train(({}), ({}), ?)", goal, examples), {Term(list)}));
 }
 
 double Runtime::accuracy(std::string_view goal, std::string_view output, std::string_view examples) const {

@@ -24,7 +24,8 @@ std::string quoted(const std::string& text, char quote) {
 std::string atom_text(const std::string& name) {
     const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
     const auto is_word = [&](char letter) {
-        return is_lower(letter) || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') || letter == '_';
+        return is_lower(letter) || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
+               letter == '_';
     };
     const bool plain = !name.empty() && ((is_lower(name.front()) && std::ranges::all_of(name, is_word)) ||
                                          name.find_first_not_of("+-*\\^<>=~:?@#&$") == std::string::npos);

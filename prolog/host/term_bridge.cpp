@@ -39,7 +39,9 @@ foreign::Term TermBridge::to_prolog(const Term& term) {
     case Term::Kind::integer: require(result.unify(term.integer_)); break;
     case Term::Kind::real: require(result.unify(term.real_)); break;
     case Term::Kind::atom: require(result.unify(name)); break;
-    case Term::Kind::string: require(PL_put_chars(result.handle(), PL_STRING | REP_UTF8, name.size(), name.data()) != 0); break;
+    case Term::Kind::string:
+        require(PL_put_chars(result.handle(), PL_STRING | REP_UTF8, name.size(), name.data()) != 0);
+        break;
     case Term::Kind::list: require(result.unify(parts)); break;
     case Term::Kind::tensor: return foreign::compound("host_tensor", lend(term.tensor_));
     case Term::Kind::other:

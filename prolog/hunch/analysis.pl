@@ -60,7 +60,8 @@ classify(Module, Goal, Class) :-
     ;   watch(Module:Goal),
         predicate_property(Module:Goal, defined)
     ->  predicate_property(Module:Goal, implementation_module(Home)),
-        (   ( \+ module_property(Home, class(user)), \+ module_property(Home, class(test)) ; sealed(Home, true) )
+        (   is_library(Home),
+            \+ ( Module == Home, is_unfolded(Home) )
         ->  Class = library(Home)
         ;   predicate_property(Home:Goal, foreign)
         ->  Class = foreign
@@ -68,6 +69,12 @@ classify(Module, Goal, Class) :-
             Class = user(Home:Name/Arity)
         )
     ;   Class = undefined
+    ).
+
+is_library(Module) :-
+    (   sealed(Module, true)
+    ->  true
+    ;   \+ ( module_property(Module, class(Class)), memberchk(Class, [user, test, temporary]) )
     ).
 
 %!  goal_traits(+Module, @Goal, -Traits) is det.

@@ -1,6 +1,7 @@
 :- module(hunch_builtins,
           [ builtin_traits/3,           % +Module, +Goal, -Traits
             sealed/2,                   % +Module, +Goal
+            is_unfolded/1,              % ?Module
             rewrite/2,                  % +Goal, -Rewritten
             add_arguments/3,            % +Closure, +Arguments, -Goal
             lambda/3                    % +Goal, -Lambda, -Arguments
@@ -40,6 +41,13 @@ sealed(Module, Goal) :-
     ;   functor(Goal, Name, _),
         memberchk(Name, [with_output_to, freeze, when, snapshot])
     ).
+
+%!  is_unfolded(?Module) is nondet.
+%
+%   Given an uncertain closure, the predicates of this library are translated like the user's own.
+
+is_unfolded(apply).
+is_unfolded(dcg_high_order).
 
 has_effect(format, Goal) :-
     !,

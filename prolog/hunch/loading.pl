@@ -15,9 +15,7 @@
 
 :- meta_predicate load_strictly(0, -).
 
-:- thread_local
-    loading/0,
-    load_error/1.                       % Text
+:- thread_local load_error/1.           % Text
 
 %!  import_hunch(+Module) is det.
 
@@ -80,18 +78,22 @@ lines_text(Lines, Text) :-
 
 load_strictly(Load, Errors) :-
     current_prolog_flag(warn_override_implicit_import, Warn),
-    setup_call_cleanup(( asserta(loading), set_prolog_flag(warn_override_implicit_import, false) ),
+    setup_call_cleanup(( asserta((user:thread_message_hook(M, K, L) :- hunch_loading:take_message(M, K, L)), Hook),
+                         set_prolog_flag(warn_override_implicit_import, false)
+                       ),
                        ( once(Load), findall(Text, load_error(Text), Errors) ),
-                       ( retractall(loading),
+                       ( erase(Hook),
                          retractall(load_error(_)),
                          set_prolog_flag(warn_override_implicit_import, Warn)
                        )).
 
-:- multifile user:message_hook/3, system:term_expansion/2.
+:- public take_message/3.
 
-user:message_hook(Message, Kind, Lines) :-
-    loading,
-    (   Message = discontiguous(_, _, _)
+take_message(Message, Kind, Lines) :-
+    (   (   Message = discontiguous(_, _, _)
+        ;   is_failure(Message),
+            load_error(_)                       % a directive that raises an error is also said to fail
+        )
     ->  true
     ;   ( Kind == error ; Kind == warning, is_failure(Message) )
     ->  (   source_location(File, Line),
@@ -103,13 +105,15 @@ user:message_hook(Message, Kind, Lines) :-
         assertz(load_error(Text))
     ).
 
-is_failure(goal_failed(_, directive)).
+is_failure(goal_failed(directive, _)).
 is_failure(init_goal(failed, _, _)).
 is_failure(initialization_failure(_, _)).
 
 names_its_place(error(_, Context)) :-
     nonvar(Context),
     ( Context = file(_, _, _, _) ; Context = stream(_, _, _, _) ).
+
+:- multifile system:term_expansion/2.
 
 system:term_expansion((?- _), []) :-
     load_error(_).

@@ -153,7 +153,7 @@ known_steps(Goal, Module, Cut, Context) -->
         ( { Goal = (_ = _) } -> [] ; [goal(Goal, [])] )
     ;   { Class = library(_), Goal \= forall(_, _), rewrite(Goal, Simpler) }
     ->  steps(Simpler, Module, Cut, Context)
-    ;   { Class = user(Home:_) ; Class = library(Home), Home == apply }
+    ;   { Class = user(Home:_) ; Class = library(Home), is_unfolded(Home) }
     ->  { qualified(Module, Goal, Qualified), copy_term_nat(Qualified, Call),
           solved(Module, Goal, Context),
           copy_term_nat(Qualified, Answer), node_number(Home:Call, Answer, Number)
@@ -237,7 +237,7 @@ subtrees(node(Number), Trees, Rest) :-
     once(node(_, Number, Module:_, Answer)),
     best(Number, _, Where, Steps),
     foldl(subtrees, Steps, Children, []),
-    (   (   Module == apply
+    (   (   is_unfolded(Module)
         ;   Children = [choice(Outcome, _, _)],
             Outcome =@= Answer
         )

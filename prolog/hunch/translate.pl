@@ -225,7 +225,7 @@ traced(library(Home), Goal, Traits, Env, In, Out, Translated) :-
         Translated = ( effect(Context, In, Name/Arity, Where), Module:Goal )
     ;   memberchk(Name, [call, apply, phrase, >>, /])
     ->  unknown_goal(Goal, Env, In, Out, Translated)
-    ;   memberchk(Home, [apply, dcg_high_order]),
+    ;   is_unfolded(Home),
         memberchk(uncertain, Traits)
     ->  predicate_call(Home:Name/Arity, Goal, Env, In, Out, Translated)
     ;   meta_call(Goal, Own, Env, In, Out, Translated)

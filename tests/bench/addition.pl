@@ -21,7 +21,7 @@ bench(Options) :-
         option(time_limit(Seconds), Options),
         Quarter is Count // 4,
         % Like the peers, it keeps a schedule that was chosen on held-out training pictures.
-        Own = [epochs(2), every(Quarter), monitor(short_of(Wanted, Seconds))]
+        Own = [epochs(4), every(Quarter), monitor(short_of(Wanted, Seconds))]
     ;   option(epochs(Epochs), Options, 1),
         Own = [epochs(Epochs), monitor(end_of_epoch)]
     ),

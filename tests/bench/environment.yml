@@ -8,8 +8,6 @@ dependencies:
   - pytorch-cpu 2.13.*
   - torchvision 0.28.* cpu*
   - numpy
-  - ruff
-  - mypy
   - pip
   - pip:
       - deepproblog==2.0.6 # 2.1.0 trains at half the speed

@@ -23,7 +23,7 @@ def grid(size: int, undirected: bool) -> str:
 
 
 def smokers(size: int) -> str:
-    """Whether one of at least five people smokes, each a friend of the nearest four on a ring."""
+    """Whether each of at least five people smokes, each a friend of the nearest four on a ring."""
     lines = [f"person(p{i})." for i in range(size)]
     lines += [f"friend(p{i}, p{(i + d) % size})." for i in range(size) for d in (-2, -1, 1, 2)]
     lines += [
@@ -31,6 +31,6 @@ def smokers(size: int) -> str:
         "0.2::influences(X, Y) :- person(X), person(Y).",
         "smokes(X) :- stress(X).",
         "smokes(X) :- friend(X, Y), influences(Y, X), smokes(Y).",
-        "query(smokes(p0)).",
+        "query(smokes(_)).",
     ]
     return "\n".join(lines) + "\n"

@@ -43,7 +43,8 @@ public:
         } else if constexpr (std::derived_from<Net, torch::nn::Module>) {
             add_network(name, std::make_shared<Net>(std::move(network)));
         } else {
-            add_module(name, network, [network](const std::vector<at::Tensor>& inputs) { return apply(*network, inputs); });
+            add_module(name, network,
+                       [network](const std::vector<at::Tensor>& inputs) { return apply(*network, inputs); });
         }
     }
 

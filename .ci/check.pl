@@ -1,0 +1,13 @@
+%!  check_library is det.
+%
+%   Loads every source file of the library in the folder that the command line names, and runs check/0 on them.
+
+check_library :-
+    current_prolog_flag(argv, Arguments),
+    last(Arguments, Folder),
+    asserta(user:file_search_path(library, Folder)),
+    use_module(library(hunch)),
+    atom_concat(Folder, '/hunch/*.pl', Pattern),
+    expand_file_name(Pattern, Files),
+    forall(member(File, Files), use_module(File, [])),
+    check.

@@ -1,0 +1,201 @@
+#include <hunch/hunch.hpp>
+
+#include <dlfcn.h>
+
+#include <clocale>
+#include <csignal>
+#include <future>
+
+// Last, as it replaces a macro of LibTorch's.
+#include "tests/support/scratch.hpp"
+
+using doctest::Approx;
+using hunch::Runtime;
+
+namespace {
+
+constexpr const char* sums = R"(
+nn(net, [X], D, [0,1,2]) :: digit(X, D).
+addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B.
+pair(row(I), row(J), Sum) :- between(0, 2, I), between(0, 2, J), Sum is I + J.
+)";
+
+/// Its input is its logits.
+struct Identity : torch::nn::Module {
+    static torch::Tensor forward(const torch::Tensor& logits) { return logits; }
+};
+
+torch::Tensor belief(const std::vector<float>& probabilities) { return torch::tensor(probabilities).log(); }
+
+Runtime adder(Scratch& scratch) {
+    Runtime runtime;
+    runtime.add_network("net", Identity{});
+    runtime.consult(scratch.write("sums.pl", sums));
+    return runtime;
+}
+
+} // namespace
+
+TEST_CASE("tensors are inputs of prob, abduce, why and plain calls") {
+    Scratch scratch;
+    Runtime runtime = adder(scratch);
+    const auto left = belief({0.7F, 0.2F, 0.1F});
+    const auto right = belief({0.1F, 0.3F, 0.6F});
+
+    const auto answers = runtime.prob("addition(?, ?, Sum)", left, right);
+    REQUIRE(answers.size() == 5);
+    CHECK(answers[0].get<int>("Sum") == 2);
+    CHECK(answers[0].probability() == Approx(0.42 + 0.06 + 0.01));
+    CHECK(runtime.prob("addition(?, ?, 1)", left, left).at(0).probability() == 0);
+    CHECK(runtime.query("addition(?, ?, Sum)", left, right).front().get<int>("Sum") == 2);
+
+    const auto best = runtime.abduce("addition(?, ?, 3)", left, right).front();
+    CHECK(best.probability() == Approx(0.12));
+    CHECK(best.outcomes().at(0).arguments().at(0).as<torch::Tensor>().is_same(left));
+    CHECK(best.outcomes().at(0).arguments().at(1).as<int>() == 1);
+
+    const auto why = runtime.why("addition(?, ?, 3)", left, right);
+    CHECK(why.probability() == Approx(0.15));
+    CHECK(why.proof().name() == "rule");
+    CHECK(why.explanation().find("revised from") != std::string::npos);
+    CHECK(why.explanation().find("sums.pl:3") != std::string::npos);
+    CHECK_ERROR(runtime.why("addition(?, ?, 9)", left, right), "No world makes");
+}
+
+TEST_CASE("arguments stay data, and answers keep their types") {
+    Runtime runtime;
+    const std::string text = "x), halt, f('é";
+    const auto answer =
+        runtime.query("A = ?, B = ?, C = ?, D is 2 ** 80, E = f(\"s\", _)", text, std::vector{1.5, 2.0}, true).front();
+    CHECK(answer.get<std::string>("A") == text);
+    CHECK(answer.get<std::vector<double>>("B") == std::vector{1.5, 2.0});
+    CHECK(answer.get<bool>("C"));
+    CHECK(answer.get<std::string>("D") == "1208925819614629174706176");
+    CHECK(answer.get("E").text() == "f(\"s\",_)");
+    CHECK_ERROR(answer.get<int>("A"), "is not an integer");
+    CHECK_ERROR(answer.get<int>("Z"), "no variable Z");
+    CHECK_ERROR(runtime.query("X = ?"), "1 placeholder(s), and is given 0");
+}
+
+TEST_CASE("queries are lazy, and may be interleaved or outlive their runtime") {
+    auto runtime = std::make_unique<Runtime>();
+    auto first = runtime->query("between(1, inf, X)");
+    auto second = runtime->query("between(10, inf, X)");
+    runtime.reset();
+    for (int step = 0; step < 3; ++step, first.pop_front(), second.pop_front()) {
+        CHECK(first.front().get<int>("X") == 1 + step);
+        CHECK(second.front().get<int>("X") == 10 + step);
+    }
+}
+
+TEST_CASE("faults are exceptions, and the runtime lives on") {
+    Scratch scratch;
+    Runtime runtime = adder(scratch);
+    CHECK_ERROR(runtime.query("nothing_here"), "nothing_here/0");
+    CHECK_ERROR(runtime.query("foo("), "Syntax error");
+    CHECK_ERROR(runtime.query("halt"), "No permission to halt");
+    CHECK_ERROR(runtime.query("throw(oops)"), "oops");
+    CHECK_ERROR(runtime.consult(scratch.path("absent.pl")), "absent.pl");
+    CHECK_ERROR(runtime.prob("digit(?, D)", torch::zeros({4})), "has 4 outputs, but the predicate lists 3 labels");
+    CHECK_ERROR(runtime.prob("digit(?, D)", torch::ones({3}) / 3), "gives probabilities");
+    CHECK_ERROR(runtime.prob("digit(?, D)", torch::zeros({3}) / 0), "non-finite");
+
+    CHECK_ERROR(runtime.consult(scratch.write("more.pl", "fine.\nbroken(.\n")), "more.pl:2");
+    CHECK_ERROR(runtime.query("fine"), "gives no answers");
+    runtime.consult(scratch.write("more.pl", "fine.\n"));
+    CHECK_FALSE(runtime.query("fine").empty());
+}
+
+TEST_CASE("the host keeps its signals and its locale") {
+    Runtime runtime;
+    CHECK(runtime.query("fail").empty());
+    struct sigaction action{};
+    for (const int signal : {SIGINT, SIGUSR2, SIGSEGV, SIGTERM}) {
+        sigaction(signal, nullptr, &action);
+        Dl_info handler{};
+        CHECK((dladdr(reinterpret_cast<void*>(action.sa_handler), &handler) == 0 ||
+               std::string(handler.dli_fname).find("swipl") == std::string::npos));
+    }
+    CHECK(std::string(std::setlocale(LC_ALL, nullptr)) == "C"); // NOLINT(concurrency-mt-unsafe)
+}
+
+TEST_CASE("runtimes that load the same files share nothing") {
+    Scratch scratch;
+    scratch.write("facts.pl", ":- dynamic seen/1.\nt(0.5)::coin.\n");
+    const auto main = scratch.write("main.pl", ":- consult(facts).\n");
+    Runtime first;
+    Runtime second;
+    first.consult(main);
+    second.consult(main);
+    first.query("assertz(seen(1))");
+    first.train("G", "member(G, [coin, coin, coin, \\+ coin])");
+    CHECK(first.prob("coin").at(0).probability() == Approx(0.75));
+    CHECK(second.prob("coin").at(0).probability() == Approx(0.5));
+    CHECK(second.query("seen(_)").empty());
+}
+
+TEST_CASE("a module file gives each runtime a network of its own") {
+    Scratch scratch;
+    const auto file = scratch.write("shapes.pl", R"(:- module(shapes, [big/1]).
+:- use_module(library(hunch)).
+:- network(size_net, layers([linear(1)])).
+nn(size_net, [X]) :: big(X).
+)");
+    Runtime first;
+    Runtime second;
+    first.consult(file);
+    second.consult(file);
+    first.train("big(1)", "true", {.epochs = 100, .learning_rate = 0.1});
+    CHECK(first.prob("big(1)").at(0).probability() > 0.9);
+    CHECK(second.prob("big(1)").at(0).probability() < 0.6);
+}
+
+TEST_CASE("a host's network trains, repeats with its seed, and is saved and loaded") {
+    Scratch scratch;
+    const auto file = scratch.write("sums.pl", sums);
+    const auto make = [&](int width) {
+        torch::manual_seed(1);
+        Runtime runtime;
+        runtime.add_network("net", torch::nn::Sequential(torch::nn::Linear(3, width), torch::nn::Dropout(0.2),
+                                                         torch::nn::Linear(width, 3)));
+        runtime.add_dataset("row", torch::eye(3));
+        runtime.consult(file);
+        return runtime;
+    };
+    const auto confidence = [](const Runtime& runtime) { return runtime.prob("digit(row(1), 1)").at(0).probability(); };
+    const hunch::TrainOptions options{.epochs = 100, .seed = 3, .learning_rate = 0.05};
+
+    Runtime trained = make(8);
+    trained.train("addition(X, Y, S)", "pair(X, Y, S)", options);
+    CHECK(trained.accuracy("addition(X, Y, S)", "S", "pair(X, Y, S)") == 1);
+    Runtime again = make(8);
+    torch::manual_seed(99);
+    again.train("addition(X, Y, S)", "pair(X, Y, S)", options);
+    CHECK(confidence(again) == confidence(trained));
+
+    trained.save_model(scratch.path("modèle"));
+    Runtime loaded = make(8);
+    CHECK(confidence(loaded) < 0.9);
+    loaded.load_model(scratch.path("modèle"));
+    CHECK(confidence(loaded) == confidence(trained));
+    CHECK_ERROR(make(9).load_model(scratch.path("modèle")), "does not match the program");
+}
+
+TEST_CASE("threads share a runtime") {
+    Scratch scratch;
+    const Runtime runtime = adder(scratch);
+    const auto worst_error = [&] {
+        double worst = 0;
+        for (int step = 0; step < 300; ++step) {
+            const auto logits = torch::randn({3});
+            const double found = runtime.prob("addition(?, ?, 0)", logits, logits.clone()).at(0).probability();
+            worst = std::max(worst, std::abs(found - logits.softmax(0)[0].square().item<double>()));
+        }
+        return worst;
+    };
+    std::vector<std::future<double>> results(4);
+    std::ranges::generate(results, [&] { return std::async(std::launch::async, worst_error); });
+    for (auto& result : results) {
+        CHECK(result.get() < 1e-6);
+    }
+}
