@@ -7,7 +7,5 @@ check_library :-
     last(Arguments, Folder),
     asserta(user:file_search_path(library, Folder)),
     use_module(library(hunch)),
-    atom_concat(Folder, '/hunch/*.pl', Pattern),
-    expand_file_name(Pattern, Files),
-    forall(member(File, Files), use_module(File, [])),
+    forall(directory_member(Folder, File, [recursive(true), extensions([pl])]), use_module(File, [])),
     check.

@@ -6,11 +6,12 @@ set(pack_lib ${HUNCH_PACK}/lib/${arch})
 set(dependency_folders $<TARGET_FILE_DIR:swipl::libswipl> $<TARGET_FILE_DIR:torch> $<TARGET_FILE_DIR:fmt::fmt>)
 set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${pack_lib} ${dependency_folders})
 
-add_library(hunch_core SHARED
-  foreign/grounding.cpp foreign/plans.cpp foreign/predicate.cpp foreign/program.cpp foreign/slots.cpp foreign/term.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS foreign/*.cpp foreign/core/*.cpp)
+add_library(hunch_core SHARED ${core_sources})
 target_link_libraries(hunch_core PUBLIC $<BUILD_LOCAL_INTERFACE:hunch_engine> swipl::libswipl)
 
-add_library(hunch_neural SHARED foreign/model.cpp foreign/training.cpp)
+file(GLOB neural_sources CONFIGURE_DEPENDS foreign/neural/*.cpp)
+add_library(hunch_neural SHARED ${neural_sources})
 target_link_libraries(hunch_neural PUBLIC hunch_core torch PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,hunch_networks>)
 
 set_target_properties(hunch_core hunch_neural PROPERTIES

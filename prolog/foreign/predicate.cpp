@@ -7,6 +7,11 @@ namespace hunch::foreign {
 
 namespace {
 
+auto& waiting() {
+    static std::vector<std::pair<const char*, void (*)(const Definitions&)>> files;
+    return files;
+}
+
 // Owners are numbers, which ground.pl turns into predicates when it catches these signals.
 Term ball_of_current_exception() {
     try {
@@ -41,14 +46,16 @@ void raise_current_exception() noexcept {
     }
 }
 
+Predicates::Predicates(const char* module, void (*define_all)(const Definitions&)) noexcept {
+    waiting().emplace_back(module, define_all);
+}
+
 } // namespace hunch::foreign
 
-extern "C" install_t install_hunch_core() {
+extern "C" install_t install_hunch() {
     using namespace hunch::foreign;
     hunch::set_interrupt_check([] { require(PL_thread_self() < 0 || PL_handle_signals() >= 0); });
-    const Definitions define("hunch_core");
-    define_grounding(define);
-    define_plans(define);
-    define_program(define);
-    define_slots(define);
+    for (const auto& [module, define_all] : std::exchange(waiting(), {})) {
+        define_all(Definitions(module));
+    }
 }

@@ -61,12 +61,9 @@ private:
     const char* module_;
 };
 
-void define_grounding(const Definitions& define);
-void define_plans(const Definitions& define);
-void define_program(const Definitions& define);
-void define_slots(const Definitions& define);
-
-void define_model(const Definitions& define);
-void define_training(const Definitions& define);
+/// A file has one of these, so that its predicates are defined when Prolog loads the shared object that holds it.
+struct Predicates {
+    Predicates(const char* module, void (*define_all)(const Definitions&)) noexcept;
+};
 
 } // namespace hunch::foreign

@@ -52,7 +52,7 @@ public:
 
     /// `visit` must not keep its term, which is reused.
     template <class Visit>
-    void for_each(const Visit& visit) const { // NOLINT(misc-no-recursion)
+    void for_each(const Visit& visit) const {
         const Term tail(PL_copy_term_ref(handle_));
         const Term head;
         while (PL_get_list(tail.handle_, head.handle_, tail.handle_) != 0) {

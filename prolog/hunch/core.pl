@@ -1,6 +1,6 @@
 :- module(hunch_core,
           [ current_program/1, load_foreign_part/1,
-            % program.cpp
+            % predictions.cpp
             program_new/1, release/1, row_value/3, dataset_size/3, predicted_probabilities/4, predicted_outcome/4,
             learned_probabilities/3,
             % slots.cpp
@@ -32,9 +32,8 @@ load_foreign_part(Part) :-
     current_prolog_flag(arch, Architecture),
     current_prolog_flag(shared_object_extension, Extension),
     format(atom(File), '~w/../../lib/~w/libhunch_~w.~w', [Folder, Architecture, Part, Extension]),
-    atom_concat(install_hunch_, Part, Entry),
     open_shared_object(File, Library),
-    call_shared_object_function(Library, Entry).
+    call_shared_object_function(Library, install_hunch).
 
 %!  current_program(-Program) is det.
 %

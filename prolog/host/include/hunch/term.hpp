@@ -18,7 +18,6 @@ public:
     enum class Kind : std::uint8_t { variable, integer, real, atom, string, list, compound, tensor, other };
 
     Term() = default;
-    // NOLINTBEGIN(google-explicit-constructor): arguments of queries convert by themselves
     template <std::integral T>
     Term(T value) : kind_(Kind::integer), integer_(static_cast<std::int64_t>(value)) {
         if constexpr (std::is_same_v<T, bool>) {
@@ -36,7 +35,6 @@ public:
     Term(at::Tensor tensor) : kind_(Kind::tensor), tensor_(std::move(tensor)) {}
     template <class T>
     Term(const std::vector<T>& elements) : kind_(Kind::list), arguments_(elements.begin(), elements.end()) {}
-    // NOLINTEND(google-explicit-constructor)
 
     static Term compound(std::string name, std::vector<Term> arguments);
     static Term string(std::string text);

@@ -14,7 +14,7 @@ constexpr int deepest_nesting = 500; // lists don't count, as their tails are wa
 /// Calls `visit(subterm, its counterpart)` on the compounds in `term`, outermost first, and unless `copy` is 0
 /// builds there a term that is the same wherever `visit` descends. False if it was stopped or went too deep.
 template <class Visitor>
-bool walk(term_t term, term_t copy, int depth, const Visitor& visit) { // NOLINT(misc-no-recursion)
+bool walk(term_t term, term_t copy, int depth, const Visitor& visit) {
     const term_t argument = PL_new_term_refs(2);
     require(argument != 0);
     const term_t copied_argument = copy == 0 ? 0 : argument + 1;
@@ -70,9 +70,7 @@ bool abstract_rows(const Program& program, Term term, Term shape, Term row_list)
     return rewrite(term, shape, visit) && row_list.unify(rows);
 }
 
-} // namespace
-
-void define_slots(const Definitions& define) {
+void define_all(const Definitions& define) {
     define("abstract_rows", [](Program& program, Term term, Term shape, Term rows) {
         const std::shared_lock lock(program.mutex);
         return abstract_rows(program, term, shape, rows);
@@ -97,5 +95,9 @@ void define_slots(const Definitions& define) {
                });
     });
 }
+
+const Predicates predicates("hunch_core", define_all);
+
+} // namespace
 
 } // namespace hunch::foreign

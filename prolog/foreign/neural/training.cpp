@@ -29,9 +29,7 @@ TrainingOptions read_options(Term list) {
     return options;
 }
 
-} // namespace
-
-void define_training(const Definitions& define) {
+void define_all(const Definitions& define) {
     define("examples_new", [](Term examples) { return examples.unify(std::make_shared<Examples>()); });
     define("examples_count", [](Examples& examples, Term count) { return count.unify(examples.size()); });
     define("examples_add", [](Program& program, Examples& examples, Term plan_term, Term rows) {
@@ -56,5 +54,9 @@ void define_training(const Definitions& define) {
                    compound("progress", now.epoch, now.epochs, now.done, now.examples, now.loss, now.finished));
            });
 }
+
+const Predicates predicates("hunch_neural", define_all);
+
+} // namespace
 
 } // namespace hunch::foreign

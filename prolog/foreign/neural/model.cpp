@@ -45,9 +45,7 @@ void declare_layers(Program& program, Atom name, const std::string& architecture
     program.add_network(name, std::make_shared<Network>(name.text(), architecture, layer_chain(std::move(layers))));
 }
 
-} // namespace
-
-void define_model(const Definitions& define) {
+void define_all(const Definitions& define) {
     define("declare_idx", [](Program& program, Atom name, const Path& path, double shift, double rotate, double scale) {
         const Augmentation augmentation{.shift = shift, .rotate = rotate, .scale = scale};
         program.add_dataset(
@@ -75,10 +73,8 @@ void define_model(const Definitions& define) {
     });
 }
 
-} // namespace hunch::foreign
+const Predicates predicates("hunch_neural", define_all);
 
-extern "C" install_t install_hunch_neural() {
-    const hunch::foreign::Definitions define("hunch_neural");
-    define_model(define);
-    define_training(define);
-}
+} // namespace
+
+} // namespace hunch::foreign

@@ -53,9 +53,7 @@ std::vector<Term> ranked_answers(const Evaluation& evaluation) {
     return answers;
 }
 
-} // namespace
-
-void define_plans(const Definitions& define) {
+void define_all(const Definitions& define) {
     define("plan_new",
            [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan, Term size) {
                const auto made = std::make_shared<Plan>(grounding.make_plan(evidence, answers));
@@ -83,5 +81,9 @@ void define_plans(const Definitions& define) {
                probability.unify(std::min(1.0, std::exp(found->log_probability - evidence)));
     });
 }
+
+const Predicates predicates("hunch_core", define_all);
+
+} // namespace
 
 } // namespace hunch::foreign

@@ -121,9 +121,7 @@ void define_replay(const Definitions& define) {
     });
 }
 
-} // namespace
-
-void define_grounding(const Definitions& define) {
+void define_all(const Definitions& define) {
     define("grounding_new", [](Term grounding) { return grounding.unify(std::make_shared<Grounding>()); });
     define("grounding_allow",
            [](Grounding& grounding, std::size_t steps, std::size_t edges) { grounding.allow(steps, edges); });
@@ -154,5 +152,9 @@ void define_grounding(const Definitions& define) {
     define_tables(define);
     define_replay(define);
 }
+
+const Predicates predicates("hunch_core", define_all);
+
+} // namespace
 
 } // namespace hunch::foreign
