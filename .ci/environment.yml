@@ -8,3 +8,4 @@ dependencies:
   - shellcheck
   - ruff
   - mypy
+  - python >=3.12

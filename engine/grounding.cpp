@@ -6,6 +6,7 @@ namespace hunch {
 
 void Grounding::allow(std::size_t steps, std::size_t edges) {
     steps_left_ = steps;
+    edge_limit_ = edges;
     steps_by_owner_.clear();
     compiler_.diagrams().allow_edges(edges);
     tests_.diagrams().allow_edges(edges);
@@ -30,35 +31,54 @@ Variable Grounding::add_choice(Choice choice) {
     return variable;
 }
 
-Plan Grounding::make_plan(Formula evidence, std::span<const Formula> answers) {
-    std::vector<Formula> roots{evidence};
-    for (const Formula answer : answers) {
-        roots.push_back(answer);
-        if (evidence != always) {
-            roots.back() = graph_.add_atom(graph_.owner_of(answer));
-            graph_.derive(roots.back(), std::array{answer, evidence});
-        }
+Formula Grounding::both(Formula answer, Formula evidence) {
+    if (evidence == always) {
+        return answer;
     }
-    if (answers.size() > 1 || evidence != always) {
-        const Formula any_root = graph_.add_atom(0);
-        for (const Formula root : roots) {
-            if (root != always) {
-                graph_.derive(any_root, {&root, 1});
-            }
-        }
-        compiler_.plan_order(any_root);
-    }
+    const Formula atom = graph_.add_atom(graph_.owner_of(answer));
+    graph_.derive(atom, std::array{answer, evidence});
+    return atom;
+}
 
-    std::vector<Diagrams::Id> diagrams;
-    diagrams.reserve(roots.size());
+Formula Grounding::any_of(std::span<const Formula> roots) {
+    const Formula atom = graph_.add_atom(0);
     for (const Formula root : roots) {
-        diagrams.push_back(compiler_.compile(root));
+        if (root != always) {
+            graph_.derive(atom, {&root, 1});
+        }
     }
-    Plan plan{.circuit = compiler_.flatten(diagrams), .choices = {}};
+    return atom;
+}
+
+Plan Grounding::plan_of(Circuit circuit) const {
+    Plan plan{.circuit = std::move(circuit), .choices = {}, .sketch = {}};
     plan.choices.reserve(plan.circuit.layers.size());
     for (const auto& layer : plan.circuit.layers) {
         plan.choices.push_back(choices_[layer.variable]);
     }
+    return plan;
+}
+
+Plan Grounding::make_plan(Formula evidence, std::span<const Formula> answers) {
+    std::vector<Formula> roots{evidence};
+    for (const Formula answer : answers) {
+        roots.push_back(both(answer, evidence));
+    }
+    if (answers.size() > 1 || evidence != always) {
+        compiler_.plan_order(any_of(roots));
+    }
+    std::vector<Diagrams::Id> diagrams(roots.size());
+    std::ranges::transform(roots, diagrams.begin(), [&](Formula root) { return compiler_.compile(root); });
+    return plan_of(compiler_.flatten(diagrams));
+}
+
+Plan Grounding::make_sketch(Formula evidence, Formula answer) {
+    const std::array roots{evidence, both(answer, evidence), both(negation(answer), evidence)};
+    Compiler orderer(graph_);
+    orderer.plan_order(any_of(roots));
+    auto sketch = std::make_shared<const Sketch>(graph_, roots, orderer.order(), edge_limit_);
+    Plan plan = plan_of(sketch->layout());
+    plan.sketch = std::move(sketch);
     return plan;
 }
 

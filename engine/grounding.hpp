@@ -24,9 +24,8 @@ public:
     void spend(Owner owner, std::size_t steps);
 
     Variable add_choice(Choice choice);
-    /// Whether some world satisfies the formula.
-    bool is_possible(Formula formula) { return tests_.compile(formula) != Diagrams::bottom; }
     Plan make_plan(Formula evidence, std::span<const Formula> answers);
+    Plan make_sketch(Formula evidence, Formula answer);
 
     /// Replays nest: an inner one ends before the outer one goes on.
     void begin_replay() { replays_.emplace_back(tests_); }
@@ -39,6 +38,10 @@ public:
     std::size_t edge_count() { return compiler_.diagrams().edge_count() + tests_.diagrams().edge_count(); }
 
 private:
+    Formula both(Formula answer, Formula evidence);
+    Formula any_of(std::span<const Formula> roots);
+    [[nodiscard]] Plan plan_of(Circuit circuit) const;
+
     Graph graph_;
     Tables tables_{graph_};
     std::vector<std::shared_ptr<const Choice>> choices_;
@@ -47,6 +50,7 @@ private:
     Compiler tests_{graph_};
     std::vector<Replay> replays_;
     std::size_t steps_left_ = ~std::size_t{0};
+    std::size_t edge_limit_ = std::size_t{1} << 31U;
     std::vector<std::size_t> steps_by_owner_;
 };
 

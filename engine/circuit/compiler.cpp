@@ -73,6 +73,7 @@ void Compiler::rank_variables(std::span<const Formula> atoms) {
 }
 
 void Compiler::rank_variable(Variable variable) {
+    ranks_.resize(graph_.variable_count());
     if (ranks_[variable] == 0) {
         ranks_[variable] = diagrams_.add_rank(graph_.outcomes(variable));
         variables_.push_back(variable);
@@ -140,8 +141,7 @@ void Compiler::compile_atoms(std::span<const Formula> atoms) {
     }
     for (auto& component : strong_components(atoms.size(), arcs)) {
         if (const auto index = component.front(); component.size() == 1 && !calls_itself[index]) {
-            compiled_[node_of(atoms[index])] =
-                combine_derivations(atoms[index], [&](Formula conjunct) { return value(conjunct); });
+            finish(atoms[index], combine_derivations(atoms[index], [&](Formula conjunct) { return value(conjunct); }));
         } else {
             std::ranges::transform(component, component.begin(), [&](std::uint32_t member) { return atoms[member]; });
             compile_cycle(component);
@@ -178,7 +178,7 @@ void Compiler::compile_cycle(std::span<const Formula> members) {
         possible = least_fixpoint(members, certain);
     }
     for (std::size_t index = 0; index < members.size(); ++index) {
-        compiled_[node_of(members[index])] = possible[index];
+        finish(members[index], possible[index]);
     }
 }
 

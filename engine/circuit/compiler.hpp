@@ -4,6 +4,8 @@
 #include "engine/circuit/diagram.hpp"
 #include "engine/formula/graph.hpp"
 
+#include <functional>
+
 namespace hunch {
 
 /// In some world, these predicates depend on their own negation, so that world has no truth value for them.
@@ -28,6 +30,13 @@ public:
     /// Chooses one variable order for everything below `formula`, without compiling it.
     void plan_order(Formula formula);
 
+    /// Puts a variable above all the others, unless it has its place already.
+    void rank_variable(Variable variable);
+    /// Lets `round` replace the diagram of each atom as it is finished.
+    void round_atoms(std::function<Diagrams::Id(Formula, Diagrams::Id)> round) { round_ = std::move(round); }
+    /// The variables that have a place, root first.
+    [[nodiscard]] std::vector<Variable> order() const { return {variables_.rbegin(), variables_.rend()}; }
+
     Diagrams& diagrams() { return diagrams_; }
     [[nodiscard]] Variable variable_at(Diagrams::Rank rank) const { return variables_[rank - 1]; }
 
@@ -37,10 +46,10 @@ private:
 
     std::vector<Formula> uncompiled_atoms(Formula root);
     void rank_variables(std::span<const Formula> atoms);
-    void rank_variable(Variable variable);
     void compile_atoms(std::span<const Formula> atoms);
     void compile_cycle(std::span<const Formula> members);
     std::vector<Id> least_fixpoint(std::span<const Formula> members, std::span<const Id> assumed);
+    void finish(Formula atom, Id id) { compiled_[node_of(atom)] = round_ ? round_(atom, id) : id; }
     Id value(Formula formula);
     template <class Value>
     Id combine_derivations(Formula atom, const Value& value_of);
@@ -52,6 +61,7 @@ private:
     std::vector<Diagrams::Rank> ranks_;   // by variable, 0 until it has one
     std::vector<Variable> variables_;     // by rank
     std::vector<std::uint32_t> flat_index_;
+    std::function<Id(Formula, Id)> round_;
     Owner culprit_ = 0;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/circuit/circuit.hpp"
+#include "engine/circuit/sketch.hpp"
 #include "engine/model/choice.hpp"
 
 namespace hunch {
@@ -13,8 +13,10 @@ struct Plan {
 
     Circuit circuit;
     std::vector<std::shared_ptr<const Choice>> choices; // one for each layer
+    /// If this is set, the question has one answer and is not compiled: `circuit` is only the sketch's layout. The
+    /// sketch has a third root, for the evidence without the answer.
+    std::shared_ptr<const Sketch> sketch;
 
-    [[nodiscard]] bool has_evidence() const { return circuit.roots[evidence_root] != Circuit::true_node; }
     /// The circuit's weights for these inputs, from one call of each classifier.
     [[nodiscard]] std::vector<double> probabilities(std::span<const Input> slots) const;
 };

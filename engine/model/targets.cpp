@@ -4,37 +4,68 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace hunch {
 
 double Targets::compute(Method method, const Plan& plan, std::span<const double> probabilities,
                         std::span<double> targets, std::span<double> baseline) {
-    marginals_.compute(plan.circuit, probabilities);
-    log_evidence_ = 0;
-    if (plan.has_evidence()) {
-        log_evidence_ = marginals_.log_probability(Plan::evidence_root);
-        marginals_.posterior(Plan::evidence_root, baseline);
-    } else {
+    return plan.sketch ? from_sketch(method, *plan.sketch, probabilities, targets, baseline)
+                       : from_circuit(method, plan.circuit, probabilities, targets, baseline);
+}
+
+double Targets::from_circuit(Method method, const Circuit& circuit, std::span<const double> probabilities,
+                             std::span<double> targets, std::span<double> baseline) {
+    marginals_.compute(circuit, probabilities);
+    log_evidence_ = marginals_.log_probability(Plan::evidence_root);
+    if (circuit.roots[Plan::evidence_root] == Circuit::true_node) {
         std::ranges::copy(probabilities, baseline.begin());
+    } else {
+        marginals_.posterior(Plan::evidence_root, baseline);
+    }
+    const double log_goal = marginals_.log_probability(Plan::first_answer);
+    if (method.assignments == 0 || !std::isfinite(log_goal)) {
+        marginals_.posterior(Plan::first_answer, targets);
+        return log_evidence_ - log_goal;
     }
 
-    if (method == Method::exact) {
-        marginals_.posterior(Plan::first_answer, targets);
-        return log_evidence_ - marginals_.log_probability(Plan::first_answer);
-    }
-    const auto best = Assignments(plan.circuit, probabilities, Plan::first_answer).next();
-    if (!best) {
-        return std::numeric_limits<double>::infinity();
+    std::ranges::fill(targets, 0);
+    Assignments assignments(circuit, probabilities, Plan::first_answer);
+    double log_best = 0;
+    double mass = 0; // relative to the best
+    for (std::size_t count = 0; count < method.assignments; ++count) {
+        const auto found = assignments.next();
+        if (!found) {
+            break;
+        }
+        log_best = count == 0 ? found->log_probability : log_best;
+        const double share = std::exp(found->log_probability - log_best);
+        mass += share;
+        for (std::size_t layer = 0; layer < found->outcomes.size(); ++layer) {
+            circuit.layers[layer].slice(targets)[found->outcomes[layer]] += share;
+        }
     }
     // A guess among near-equal assignments teaches little, and taken at face value it locks in an early mistake.
-    const double confidence = std::exp(best->log_probability - marginals_.log_probability(Plan::first_answer));
-    const double trust = confidence * confidence;
-    std::ranges::transform(baseline, targets.begin(), [&](double share) { return (1 - trust) * share; });
-    for (std::size_t layer = 0; layer < best->outcomes.size(); ++layer) {
-        plan.circuit.layers[layer].slice(targets)[best->outcomes[layer]] += trust;
+    const double log_taken = log_best + std::log(mass);
+    const double trust = std::exp(2 * (log_taken - log_goal));
+    std::ranges::transform(targets, baseline, targets.begin(),
+                           [&](double count, double prior) { return prior + (trust * ((count / mass) - prior)); });
+    return log_evidence_ - log_taken;
+}
+
+double Targets::from_sketch(Method method, const Sketch& sketch, std::span<const double> probabilities,
+                            std::span<double> targets, std::span<double> baseline) {
+    const auto bound = sketch.witnesses(probabilities, method.assignments);
+    std::vector<double> own_targets(bound.probabilities.size());
+    std::vector<double> own_baseline(bound.probabilities.size());
+    const double loss = from_circuit(method, bound.circuit, bound.probabilities, own_targets, own_baseline);
+    std::ranges::copy(probabilities, targets.begin());
+    std::ranges::copy(probabilities, baseline.begin());
+    for (const auto& layer : bound.circuit.layers) {
+        const auto& place = sketch.layout().layers[layer.variable];
+        std::ranges::copy(layer.slice(std::span(own_targets)), place.slice(targets).begin());
+        std::ranges::copy(layer.slice(std::span(own_baseline)), place.slice(baseline).begin());
     }
-    return log_evidence_ - best->log_probability;
+    return loss;
 }
 
 } // namespace hunch

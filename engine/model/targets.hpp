@@ -6,9 +6,10 @@
 namespace hunch {
 
 /// Training methods differ only in the targets that they draw from an example.
-enum class Method : std::uint8_t {
-    exact,  // each choice's posterior given that the goal holds
-    abduce, // the likeliest assignment that makes the goal hold, as far as it stands out
+struct Method {
+    /// 0 for each choice's posterior given that the goal holds. Otherwise the targets come from this many of the
+    /// likeliest assignments that make it hold.
+    std::size_t assignments = 0;
 };
 
 /// Finds what the choices of an example should have predicted.
@@ -23,6 +24,11 @@ public:
     [[nodiscard]] double log_evidence() const { return log_evidence_; }
 
 private:
+    double from_circuit(Method method, const Circuit& circuit, std::span<const double> probabilities,
+                        std::span<double> targets, std::span<double> baseline);
+    double from_sketch(Method method, const Sketch& sketch, std::span<const double> probabilities,
+                       std::span<double> targets, std::span<double> baseline);
+
     Marginals marginals_;
     double log_evidence_ = 0;
 };

@@ -9,7 +9,7 @@
 namespace hunch {
 
 struct TrainingOptions {
-    Method method = Method::exact;
+    Method method;
     /// Without networks, training takes all examples as one batch, and by default goes on until nothing changes.
     std::optional<std::size_t> epochs;
     std::size_t batch = 32;

@@ -8,7 +8,7 @@
 /** <module> From a goal to its compiled plan, done once for each shape
 
 A question is `question(Plan, Answers, Choices)`. The Nth argument of Answers binds the goal's variables as the plan's
-Nth answer does. Choices has the choice behind each layer of the plan, and is left empty for training.
+Nth answer does. Choices has the choice behind each layer of the plan, and is there only to `ask`.
 
 Each thread has a cache, a trie with these keys:
 
@@ -74,10 +74,11 @@ forget_questions :-
     nb_setval(hunch_cache, Cache),
     nb_setval(hunch_cached_edges, 0).
 
-%!  question(+Purpose:oneof([ask, train]), +Goal, +Given, -Question, -Rows:list) is det.
+%!  question(+Purpose:oneof([ask, train, sketch, bound]), +Goal, +Given, -Question, -Rows:list) is det.
 %
 %   Goal and Given are `Module:Body`, and Rows fill the plan's slots. Call refresh/0 first. The plan lasts until the
-%   next call.
+%   next call. Except to `ask`, Goal must be ground or bind nothing. The last two purposes leave the plan uncompiled,
+%   and `sketch` finds out whether Goal can hold.
 
 question(Purpose, Goal, Given, Question, Rows) :-
     nb_getval(hunch_cache, Cache),
@@ -140,15 +141,20 @@ concrete_question(Purpose, Goal-Given, Question, Edges, Lasting) :-
 compile(Purpose, Context, (Module:_)-Given, Answers0, question(Plan, Table, Choices), Edges) :-
     evidence_formula(Context, Module, Given, Evidence),
     (   Answers0 == [],
-        Purpose == train
-    ->  Answers = [[]-1]
+        Purpose \== ask
+    ->  Answers = [_-1]
     ;   Answers = Answers0
     ),
     pairs_keys_values(Answers, Bindings, Formulas),
     Table =.. [answers|Bindings],
     arg(1, Context, Grounding),
-    plan_new(Grounding, Evidence, Formulas, Plan, Edges),
-    (   Purpose == train
+    (   memberchk(Purpose, [sketch, bound])
+    ->  Formulas = [Formula],
+        sketch_new(Grounding, Evidence, Formula, Plan, Edges),
+        ( Purpose == sketch -> sketch_check(Plan) ; true )
+    ;   plan_new(Grounding, Evidence, Formulas, Plan, Edges)
+    ),
+    (   Purpose \== ask
     ->  Choices = []
     ;   plan_variables(Plan, Variables),
         maplist(variable_choice(Context), Variables, Choices)

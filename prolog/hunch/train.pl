@@ -27,7 +27,7 @@
 %   make these probable. Ctrl-C ends training early, and keeps what was learned. Options are:
 %
 %     - method(Method)
-%       `exact` (default) or `abduce`
+%       `exact` (default), `abduce` or best(Count)
 %     - epochs(Count), batch(Examples), seed(Integer), learning_rate(Peak), threads(Count)
 %     - progress(Bool)
 %       Report on standard error. The default is the flag `hunch_progress`.
@@ -39,8 +39,9 @@ train(Goal, Examples, Module:Options) :-
     forall(member(Option, Options), check_option(Option)),
     current_program(Program),
     get_time(Start),
+    ( option(method(best(_)), Options) -> Purpose = sketch ; Purpose = train ),
     setup_call_cleanup(examples_new(Set),
-                       ( collect_examples(Program, Goal, Examples, Set),
+                       ( collect_examples(Program, Purpose, Goal, Examples, Set),
                          findall(Option, ( option_type(Name, _), Option =.. [Name, _], option(Option, Options) ), Firsts),
                          trainer_new(Program, Set, Firsts, Trainer)
                        ),
@@ -54,7 +55,10 @@ train(Goal, Examples, Module:Options) :-
                  ( release(Trainer), model_changed )).
 
 check_option(Option) :-
-    (   compound(Option),
+    (   subsumes_term(method(best(_)), Option)
+    ->  Option = method(best(Count)),
+        must_be(between(1, 100_000), Count)
+    ;   compound(Option),
         compound_name_arguments(Option, Name, [Value]),
         option_type(Name, Type)
     ->  must_be(Type, Value)
@@ -75,14 +79,14 @@ option_type(every, between(1, 1_000_000_000_000)).
 
 go_on(_).
 
-collect_examples(Program, Goal, Examples, Set) :-
-    call_cleanup(forall(Examples, add_example(Program, Goal, Set)), forget_questions),
+collect_examples(Program, Purpose, Goal, Examples, Set) :-
+    call_cleanup(forall(Examples, add_example(Program, Purpose, Goal, Set)), forget_questions),
     (   examples_count(Set, 0)
     ->  throw(error(no_examples(Examples), _))
     ;   true
     ).
 
-add_example(Program, Qualified, Set) :-
+add_example(Program, Purpose, Qualified, Set) :-
     strip_module(Qualified, Module, Goal),
     must_be(callable, Goal),
     (   ground(Goal)
@@ -90,7 +94,7 @@ add_example(Program, Qualified, Set) :-
     ;   Closed = (\+ \+ Goal)
     ),
     refresh,
-    question(train, Module:Closed, user:true, question(Plan, _, _), Rows),
+    question(Purpose, Module:Closed, user:true, question(Plan, _, _), Rows),
     (   examples_add(Program, Set, Plan, Rows)
     ->  true
     ;   examples_count(Set, Earlier),

@@ -68,7 +68,7 @@ TEST_CASE("a batch's gradient matches finite differences, with shared inputs and
                  std::array<Input, 2>{{{rows, 1}, {rows, 2}}});
 
     const auto batch = [&] {
-        return Batch(examples, std::array<std::size_t, 2>{0, 1}, Method::exact, at::detail::createCPUGenerator(0));
+        return Batch(examples, std::array<std::size_t, 2>{0, 1}, Method{}, at::detail::createCPUGenerator(0));
     };
     const auto gradient = batch().gradients().at(0).of_parameters.at(0).flatten();
     CHECK(calls == 1);

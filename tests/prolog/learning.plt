@@ -28,7 +28,7 @@ fingerprint(M, Probabilities) :-
 
 :- begin_tests(training).
 
-test(learns_digits_from_sums, forall(member(Method, [exact, abduce]))) :-
+test(learns_digits_from_sums, forall(member(Method, [exact, abduce, best(3)]))) :-
     with_addition(M, ( train_sums(M, [method(Method), epochs(8)]),
                        accuracy(M:addition(X, Y, S), S, M:pair(2000, 2499, X, Y, S), Share),
                        accuracy(M:number_addition([A, B], [C, D], Sum), Sum,

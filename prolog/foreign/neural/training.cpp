@@ -13,7 +13,9 @@ TrainingOptions read_options(Term list) {
         const auto name = option.name();
         const Term value = option.argument(1);
         if (name == "method") {
-            options.method = value.name() == "abduce" ? Method::abduce : Method::exact;
+            const auto method = value.name();
+            options.method.assignments =
+                method == "best" ? value.argument(1).as<std::size_t>() : std::size_t{method == "abduce"};
         } else if (name == "epochs") {
             options.epochs = value.as<std::size_t>();
         } else if (name == "batch") {
