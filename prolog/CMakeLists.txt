@@ -21,10 +21,19 @@ target_link_options(hunch_core PRIVATE LINKER:-z,nodelete)
 target_link_options(hunch_neural PRIVATE LINKER:-z,nodelete)
 
 file(GLOB_RECURSE library RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.pl)
+list(REMOVE_ITEM library compile_library.pl)
 foreach(file IN LISTS library)
   configure_file(${file} ${pack}/prolog/${file} COPYONLY)
 endforeach()
 configure_file(../pack.pl ${pack}/pack.pl COPYONLY)
+
+# Compiling the library at every start would take longer than most queries.
+list(TRANSFORM library PREPEND ${pack}/prolog/ OUTPUT_VARIABLE copies)
+add_custom_command(OUTPUT ${pack}/prolog/hunch.qlf
+  COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs --on-error=status --on-warning=status -g compile_library -t halt
+    -l ${CMAKE_CURRENT_SOURCE_DIR}/compile_library.pl -- ${pack}/prolog
+  DEPENDS ${copies} compile_library.pl hunch_core hunch_neural)
+add_custom_target(hunch_library ALL DEPENDS ${pack}/prolog/hunch.qlf)
 
 add_library(hunch_embedding OBJECT host/embedding.cpp)
 target_link_libraries(hunch_embedding PUBLIC hunch_core PRIVATE ${CMAKE_DL_LIBS})
@@ -45,7 +54,7 @@ target_compile_features(hunch PUBLIC cxx_std_20)
 set_target_properties(hunch PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_custom_target(hunch_product DEPENDS hunch hunch_command hunch_neural)
+add_custom_target(hunch_product DEPENDS hunch hunch_command hunch_library)
 
 install(TARGETS hunch_core hunch_neural EXPORT hunch_targets DESTINATION ${pack_lib})
 install(TARGETS hunch_command DESTINATION bin)

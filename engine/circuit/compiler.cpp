@@ -2,11 +2,11 @@
 
 #include "engine/circuit/order.hpp"
 #include "engine/components.hpp"
+#include "engine/formula/cycles.hpp"
 
 #include <boost/container/small_vector.hpp>
 
 #include <algorithm>
-#include <ranges>
 
 namespace hunch {
 
@@ -25,17 +25,44 @@ std::size_t common_prefix(std::span<const Formula> left, std::span<const Formula
 } // namespace
 
 Diagrams::Id Compiler::compile(Formula formula) {
-    const auto atoms = uncompiled_atoms(formula);
-    rank_variables(atoms);
     try {
-        compile_atoms(atoms);
+        for (const Component& component : prepare(formula)) {
+            if (component.is_cycle) {
+                compile_cycle(component.members);
+            } else {
+                const Formula atom = component.members.front();
+                finish(atom, combine_derivations(atom, [&](Formula conjunct) { return value(conjunct); }));
+            }
+        }
         return value(formula);
     } catch (const Diagrams::Full&) {
         throw CircuitTooLarge(culprit_);
     }
 }
 
-void Compiler::plan_order(Formula formula) { rank_variables(uncompiled_atoms(formula)); }
+/// Ranks the new variables below `root`, breaks the cycles that can be, and returns what is left to compile.
+std::vector<Compiler::Component> Compiler::prepare(Formula root) {
+    const auto atoms = uncompiled_atoms(root);
+    auto components = components_of(atoms);
+    if (!has_new_variables(atoms) && std::ranges::none_of(components, &Component::is_cycle)) {
+        return components;
+    }
+    const auto order = sweep_order(graph_, atoms);
+    for (auto place = static_cast<std::uint32_t>(order.size()); place-- > 0;) {
+        position_[node_of(order[place])] = place;
+        if (graph_.is_literal(order[place])) {
+            rank_variable(graph_.variable_of(order[place]));
+        }
+    }
+    bool changed = false;
+    for (Component& component : components) {
+        if (component.is_cycle) {
+            std::ranges::sort(component.members, {}, [&](Formula member) { return position_[node_of(member)]; });
+            changed = break_linear_cycle(graph_, component.members) || changed;
+        }
+    }
+    return changed ? components_of(uncompiled_atoms(root)) : components;
+}
 
 std::vector<Formula> Compiler::uncompiled_atoms(Formula root) {
     compiled_.resize(graph_.node_count(), pending);
@@ -57,19 +84,14 @@ std::vector<Formula> Compiler::uncompiled_atoms(Formula root) {
     return atoms;
 }
 
-void Compiler::rank_variables(std::span<const Formula> atoms) {
+bool Compiler::has_new_variables(std::span<const Formula> atoms) const {
     bool any_new = false;
     for (const Formula atom : atoms) {
         graph_.for_each_conjunct(atom, [&](Formula conjunct) {
             any_new = any_new || (graph_.is_literal(conjunct) && ranks_[graph_.variable_of(conjunct)] == 0);
         });
     }
-    if (any_new) {
-        const auto order = order_variables(graph_, atoms);
-        for (const Variable variable : order | std::views::reverse) {
-            rank_variable(variable);
-        }
-    }
+    return any_new;
 }
 
 void Compiler::rank_variable(Variable variable) {
@@ -125,9 +147,9 @@ Diagrams::Id Compiler::combine_derivations(Formula atom, const Value& value_of) 
     return diagrams_.disjoin_all(operands_from(0));
 }
 
-void Compiler::compile_atoms(std::span<const Formula> atoms) {
+std::vector<Compiler::Component> Compiler::components_of(std::span<const Formula> atoms) const {
     if (atoms.empty()) {
-        return;
+        return {};
     }
     std::vector<Arc> arcs;
     std::vector<bool> calls_itself(atoms.size());
@@ -139,14 +161,13 @@ void Compiler::compile_atoms(std::span<const Formula> atoms) {
             }
         });
     }
-    for (auto& component : strong_components(atoms.size(), arcs)) {
-        if (const auto index = component.front(); component.size() == 1 && !calls_itself[index]) {
-            finish(atoms[index], combine_derivations(atoms[index], [&](Formula conjunct) { return value(conjunct); }));
-        } else {
-            std::ranges::transform(component, component.begin(), [&](std::uint32_t member) { return atoms[member]; });
-            compile_cycle(component);
-        }
+    std::vector<Component> components;
+    for (auto& members : strong_components(atoms.size(), arcs)) {
+        const bool is_cycle = members.size() > 1 || calls_itself[members.front()];
+        std::ranges::transform(members, members.begin(), [&](std::uint32_t index) { return atoms[index]; });
+        components.push_back({.members = std::move(members), .is_cycle = is_cycle});
     }
+    return components;
 }
 
 // The well-founded model of every world at once, by the alternating fixpoint.

@@ -20,15 +20,15 @@ struct CircuitTooLarge : std::exception {
 };
 
 /// Turns formulas into decision diagrams, and those into circuits. It remembers what it has compiled, so the atoms
-/// that it has seen must not change.
+/// that it has seen must not change. It may give atoms other derivations that mean the same.
 class Compiler {
 public:
-    explicit Compiler(const Graph& graph) : graph_(graph), compiled_{Diagrams::top} {}
+    explicit Compiler(Graph& graph) : graph_(graph), compiled_{Diagrams::top} {}
 
     Diagrams::Id compile(Formula formula);
     Circuit flatten(std::span<const Diagrams::Id> roots);
     /// Chooses one variable order for everything below `formula`, without compiling it.
-    void plan_order(Formula formula);
+    void plan_order(Formula formula) { prepare(formula); }
 
     /// Puts a variable above all the others, unless it has its place already.
     void rank_variable(Variable variable);
@@ -44,9 +44,15 @@ private:
     using Id = Diagrams::Id;
     static constexpr Id pending = ~Id{0};
 
+    struct Component {
+        std::vector<Formula> members;
+        bool is_cycle;
+    };
+
+    std::vector<Component> prepare(Formula root);
     std::vector<Formula> uncompiled_atoms(Formula root);
-    void rank_variables(std::span<const Formula> atoms);
-    void compile_atoms(std::span<const Formula> atoms);
+    [[nodiscard]] bool has_new_variables(std::span<const Formula> atoms) const;
+    [[nodiscard]] std::vector<Component> components_of(std::span<const Formula> atoms) const;
     void compile_cycle(std::span<const Formula> members);
     std::vector<Id> least_fixpoint(std::span<const Formula> members, std::span<const Id> assumed);
     void finish(Formula atom, Id id) { compiled_[node_of(atom)] = round_ ? round_(atom, id) : id; }
@@ -54,7 +60,7 @@ private:
     template <class Value>
     Id combine_derivations(Formula atom, const Value& value_of);
 
-    const Graph& graph_;
+    Graph& graph_;
     Diagrams diagrams_;
     std::vector<Id> compiled_;            // by graph node
     std::vector<std::uint32_t> position_; // by graph node: its index in the list of atoms at hand

@@ -15,6 +15,7 @@ constexpr std::uint32_t no_outcome = ~std::uint32_t{0};
 
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint32_t first, std::uint32_t second) {
     hash = (hash ^ ((std::uint64_t{first} << 32U) | second)) * 0x9e3779b97f4a7c15ULL;
+    hash = (hash ^ (hash >> 32U)) * 0xd6e8feb86659fd93ULL;
     return hash ^ (hash >> 32U);
 }
 
@@ -121,8 +122,7 @@ Diagrams::Id Diagrams::apply(Id left, Id right) {
             }
         } else {
             result = make_node(frame.rank, std::span(results_).subspan(frame.first_result));
-            memo(operation, frame.left.id, frame.right.id) = {
-                .left = frame.left.id, .right = frame.right.id, .result = result, .operation = operation};
+            remember({.left = frame.left.id, .right = frame.right.id, .result = result, .operation = operation});
             results_.resize(frame.first_result);
             frames_.pop_back();
             if (frames_.empty()) {
@@ -211,12 +211,12 @@ Diagrams::Id Diagrams::make_node(Rank rank, std::span<const Edge> children) {
     nodes_.push_back({.rank = 0, .first_edge = static_cast<std::uint32_t>(edges_.size())});
     unique_[at] = {.hash = hash, .id = id};
     if (2 * nodes_.size() > unique_.size()) {
-        grow_tables();
+        grow_unique_table();
     }
     return id;
 }
 
-void Diagrams::grow_tables() {
+void Diagrams::grow_unique_table() {
     const auto old_slots = std::exchange(unique_, std::vector<Slot>(2 * unique_.size()));
     const std::size_t mask = unique_.size() - 1;
     for (const Slot slot : old_slots) {
@@ -228,11 +228,17 @@ void Diagrams::grow_tables() {
             unique_[at] = slot;
         }
     }
-    if (memos_.size() < largest_memo_table) {
+}
+
+// The table follows the work and not the number of nodes: results that are forgotten too soon are found again and
+// again, without making any.
+void Diagrams::remember(const Memo& result) {
+    if (++memos_written_ > memos_.size() / 2 && memos_.size() < largest_memo_table) {
         for (const Memo& old : std::exchange(memos_, std::vector<Memo>(2 * memos_.size()))) {
             memo(old.operation, old.left, old.right) = old;
         }
     }
+    memo(result.operation, result.left, result.right) = result;
 }
 
 } // namespace hunch

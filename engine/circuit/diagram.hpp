@@ -91,13 +91,15 @@ private:
     [[nodiscard]] std::uint32_t next_outcome(const Cursor& cursor, std::uint32_t from) const;
     Id take_child(Cursor& cursor, std::uint32_t outcome) const;
     Memo& memo(Operation operation, Id left, Id right);
-    void grow_tables();
+    void remember(const Memo& result);
+    void grow_unique_table();
 
     std::vector<std::uint32_t> outcomes_;
     std::vector<Node> nodes_; // ends with a sentinel that closes the last node's edges
     std::vector<Edge> edges_;
     std::vector<Slot> unique_;
     std::vector<Memo> memos_;
+    std::size_t memos_written_ = 0;
     // An explicit stack, since a diagram is as deep as it has variables.
     std::vector<Frame> frames_;
     std::vector<Edge> results_;

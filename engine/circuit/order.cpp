@@ -155,7 +155,7 @@ double cost_of(const Hypergraph& graph, const Sweep& sweep) {
 
 } // namespace
 
-std::vector<Variable> order_variables(const Graph& graph, std::span<const Formula> atoms) {
+std::vector<Formula> sweep_order(const Graph& graph, std::span<const Formula> atoms) {
     const Hypergraph hypergraph = make_hypergraph(graph, atoms);
     if (hypergraph.edges.empty()) {
         return {};
@@ -164,14 +164,13 @@ std::vector<Variable> order_variables(const Graph& graph, std::span<const Formul
         std::ranges::min({depth_first_sweep(hypergraph), greedy_sweep(hypergraph, 1), greedy_sweep(hypergraph, -1)}, {},
                          [&](const Sweep& sweep) { return cost_of(hypergraph, sweep); });
 
-    std::vector<Variable> order;
+    std::vector<Formula> order;
     std::vector<bool> placed(hypergraph.vertices.size());
     for (const Index edge : best) {
         for (const Index vertex : hypergraph.edges[edge]) {
-            const Formula formula = hypergraph.vertices[vertex].formula;
-            if (graph.is_literal(formula) && !placed[vertex]) {
+            if (!placed[vertex]) {
                 placed[vertex] = true;
-                order.push_back(graph.variable_of(formula));
+                order.push_back(hypergraph.vertices[vertex].formula);
             }
         }
     }

@@ -4,8 +4,8 @@
 
 namespace hunch {
 
-/// The variables in the derivations of `atoms`, in an order that tends to keep their decision diagrams small, root
-/// first. `atoms` begins with the goal.
-std::vector<Variable> order_variables(const Graph& graph, std::span<const Formula> atoms);
+/// `atoms`, which begins with the goal, and one literal of each variable in their derivations, in an order that tends
+/// to keep their decision diagrams small, root first.
+std::vector<Formula> sweep_order(const Graph& graph, std::span<const Formula> atoms);
 
 } // namespace hunch

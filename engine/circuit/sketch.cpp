@@ -183,7 +183,8 @@ Sketch::Sketch(const Graph& graph, std::span<const Formula> roots, std::span<con
 Sketch::Result Sketch::compile(std::span<const Goal> goals, std::span<const double> probabilities,
                                std::size_t width) const {
     Result result;
-    Compiler compiler(graph_);
+    Graph graph = graph_; // threads share the sketch
+    Compiler compiler(graph);
     compiler.diagrams().allow_edges(edge_limit_);
     for (Variable variable = 0; variable < graph_.variable_count(); ++variable) {
         compiler.rank_variable(variable);

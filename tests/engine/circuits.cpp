@@ -108,7 +108,7 @@ struct RandomProgram {
     std::vector<std::vector<Formula>> strata;
 };
 
-Circuit circuit_of(const Graph& graph, Formula goal) {
+Circuit circuit_of(Graph graph, Formula goal) {
     Compiler compiler(graph);
     return compiler.flatten(std::array{compiler.compile(goal)});
 }
@@ -167,7 +167,8 @@ TEST_CASE("replay's regions divide the worlds, and agree with what was read in t
     for (unsigned seed = 0; seed < 100; ++seed) {
         CAPTURE(seed);
         const RandomProgram program(seed);
-        Compiler compiler(program.graph);
+        Graph graph = program.graph;
+        Compiler compiler(graph);
         Replay replay(compiler);
         double total = 0;
         for (bool more = true; more; more = replay.next()) {
