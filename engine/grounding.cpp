@@ -75,7 +75,9 @@ Plan Grounding::make_plan(Formula evidence, std::span<const Formula> answers) {
 Plan Grounding::make_sketch(Formula evidence, Formula answer) {
     const std::array roots{evidence, both(answer, evidence), both(negation(answer), evidence)};
     Compiler orderer(graph_);
-    orderer.plan_order(any_of(roots));
+    if (!orderer.plan_order(any_of(roots))) {
+        return make_plan(evidence, {&answer, 1});
+    }
     auto sketch = std::make_shared<const Sketch>(graph_, roots, orderer.order(), edge_limit_);
     Plan plan = plan_of(sketch->layout());
     plan.sketch = std::move(sketch);

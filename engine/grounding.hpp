@@ -25,6 +25,7 @@ public:
 
     Variable add_choice(Choice choice);
     Plan make_plan(Formula evidence, std::span<const Formula> answers);
+    /// Compiles exactly after all if the answer has cycles that can't be broken.
     Plan make_sketch(Formula evidence, Formula answer);
 
     /// Replays nest: an inner one ends before the outer one goes on.

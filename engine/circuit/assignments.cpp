@@ -4,11 +4,12 @@
 
 namespace hunch {
 
-Assignments::Assignments(const Circuit& circuit, std::span<const double> probabilities, std::size_t first_root)
-    : circuit_(circuit) {
+Assignments::Assignments(const Circuit& circuit, std::span<const double> probabilities, std::size_t first_root,
+                         Kind kind)
+    : circuit_(circuit), kind_(kind) {
     weights_.reserve(probabilities.size());
     for (const auto& layer : circuit.layers) {
-        const double likeliest = std::ranges::max(layer.slice(probabilities));
+        const double likeliest = kind == Kind::total ? std::ranges::max(layer.slice(probabilities)) : 1;
         likeliest_world_ += std::log(likeliest);
         for (const double probability : layer.slice(probabilities)) {
             weights_.push_back(std::log(probability / likeliest));
@@ -33,6 +34,14 @@ Assignments::Candidate Assignments::add_step(const Step& step) {
 std::uint32_t Assignments::extend(std::uint32_t index) {
     const Step from = steps_[index];
     const auto& layer = circuit_.layers[from.layers_left - 1];
+    if (kind_ == Kind::partial && from.node < layer.first_node) {
+        return add_step({.parent = index,
+                         .outcome = open,
+                         .node = from.node,
+                         .layers_left = from.layers_left - 1,
+                         .score = from.score})
+            .second;
+    }
     std::optional<Candidate> best;
     const auto offer = [&](std::uint32_t weight, std::uint32_t child) {
         Candidate candidate = add_step({.parent = index,

@@ -17,8 +17,13 @@ struct Assignment {
 /// This is A* search whose heuristic, the max-product value of each node, is exact.
 class Assignments {
 public:
+    /// A partial assignment is one path of the circuit, and leaves the layers that it skips `open`.
+    enum class Kind : std::uint8_t { total, partial };
+    static constexpr std::uint32_t open = ~std::uint32_t{0};
+
     /// Enumerates the roots from `first_root` on. The circuit must outlive this object.
-    Assignments(const Circuit& circuit, std::span<const double> probabilities, std::size_t first_root);
+    Assignments(const Circuit& circuit, std::span<const double> probabilities, std::size_t first_root,
+                Kind kind = Kind::total);
 
     std::optional<Assignment> next();
 
@@ -36,7 +41,8 @@ private:
     std::uint32_t extend(std::uint32_t index);
 
     const Circuit& circuit_;
-    std::vector<double> weights_; // logarithms, relative to each layer's likeliest outcome
+    Kind kind_;
+    std::vector<double> weights_; // logarithms, relative to what skipping the layer is worth
     std::vector<double> best_;
     double likeliest_world_ = 0;
     std::vector<Step> steps_;

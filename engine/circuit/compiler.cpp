@@ -31,7 +31,7 @@ Diagrams::Id Compiler::compile(Formula formula) {
                 compile_cycle(component.members);
             } else {
                 const Formula atom = component.members.front();
-                finish(atom, combine_derivations(atom, [&](Formula conjunct) { return value(conjunct); }));
+                compiled_[node_of(atom)] = combine_derivations(atom, [&](Formula conjunct) { return value(conjunct); });
             }
         }
         return value(formula);
@@ -95,7 +95,6 @@ bool Compiler::has_new_variables(std::span<const Formula> atoms) const {
 }
 
 void Compiler::rank_variable(Variable variable) {
-    ranks_.resize(graph_.variable_count());
     if (ranks_[variable] == 0) {
         ranks_[variable] = diagrams_.add_rank(graph_.outcomes(variable));
         variables_.push_back(variable);
@@ -199,7 +198,7 @@ void Compiler::compile_cycle(std::span<const Formula> members) {
         possible = least_fixpoint(members, certain);
     }
     for (std::size_t index = 0; index < members.size(); ++index) {
-        finish(members[index], possible[index]);
+        compiled_[node_of(members[index])] = possible[index];
     }
 }
 

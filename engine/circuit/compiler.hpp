@@ -4,7 +4,7 @@
 #include "engine/circuit/diagram.hpp"
 #include "engine/formula/graph.hpp"
 
-#include <functional>
+#include <algorithm>
 
 namespace hunch {
 
@@ -27,13 +27,9 @@ public:
 
     Diagrams::Id compile(Formula formula);
     Circuit flatten(std::span<const Diagrams::Id> roots);
-    /// Chooses one variable order for everything below `formula`, without compiling it.
-    void plan_order(Formula formula) { prepare(formula); }
+    /// Chooses one variable order for everything below `formula`, without compiling it. False if cycles remain.
+    bool plan_order(Formula formula) { return std::ranges::none_of(prepare(formula), &Component::is_cycle); }
 
-    /// Puts a variable above all the others, unless it has its place already.
-    void rank_variable(Variable variable);
-    /// Lets `round` replace the diagram of each atom as it is finished.
-    void round_atoms(std::function<Diagrams::Id(Formula, Diagrams::Id)> round) { round_ = std::move(round); }
     /// The variables that have a place, root first.
     [[nodiscard]] std::vector<Variable> order() const { return {variables_.rbegin(), variables_.rend()}; }
 
@@ -55,7 +51,7 @@ private:
     [[nodiscard]] std::vector<Component> components_of(std::span<const Formula> atoms) const;
     void compile_cycle(std::span<const Formula> members);
     std::vector<Id> least_fixpoint(std::span<const Formula> members, std::span<const Id> assumed);
-    void finish(Formula atom, Id id) { compiled_[node_of(atom)] = round_ ? round_(atom, id) : id; }
+    void rank_variable(Variable variable);
     Id value(Formula formula);
     template <class Value>
     Id combine_derivations(Formula atom, const Value& value_of);
@@ -67,7 +63,6 @@ private:
     std::vector<Diagrams::Rank> ranks_;   // by variable, 0 until it has one
     std::vector<Variable> variables_;     // by rank
     std::vector<std::uint32_t> flat_index_;
-    std::function<Id(Formula, Id)> round_;
     Owner culprit_ = 0;
 };
 

@@ -33,8 +33,6 @@ public:
     /// Operations throw Full once they have made this many more edges.
     void allow_edges(std::size_t count) { edge_limit_ = edges_.size() + count; }
 
-    /// The children are in the order of their outcomes, and none is `bottom`.
-    Id make_node(Rank rank, std::span<const Edge> children);
     Id literal(Rank rank, std::uint32_t outcome);
     Id conjoin(Id left, Id right) { return apply<Operation::conjoin>(left, right); }
     Id disjoin(Id left, Id right) { return apply<Operation::disjoin>(left, right); }
@@ -91,6 +89,7 @@ private:
     [[nodiscard]] std::uint32_t next_outcome(const Cursor& cursor, std::uint32_t from) const;
     Id take_child(Cursor& cursor, std::uint32_t outcome) const;
     Memo& memo(Operation operation, Id left, Id right);
+    Id make_node(Rank rank, std::span<const Edge> children);
     void remember(const Memo& result);
     void grow_unique_table();
 

@@ -117,7 +117,11 @@ Sweep greedy_sweep(const Hypergraph& graph, std::int64_t age_sign) {
     Sweep sweep;
     std::vector<bool> opened(graph.vertices.size());
     opened[0] = true;
-    for (favour_edges_of(0); !candidates.empty();) {
+    // The goal's own edges wait until something else touches them. A goal with many answers would scatter the sweep.
+    for (const Index edge : graph.vertices[0].edges) {
+        candidates.emplace(std::numeric_limits<std::int64_t>::max(), --growth[edge], edge);
+    }
+    while (!candidates.empty()) {
         const Index edge = std::get<2>(candidates.top());
         candidates.pop();
         if (taken[edge]) {

@@ -29,7 +29,7 @@ double Targets::from_circuit(Method method, const Circuit& circuit, std::span<co
     }
 
     std::ranges::fill(targets, 0);
-    Assignments assignments(circuit, probabilities, Plan::first_answer);
+    Assignments assignments(circuit, probabilities, Plan::first_answer, Assignments::Kind::partial);
     double log_best = 0;
     double mass = 0; // relative to the best
     for (std::size_t count = 0; count < method.assignments; ++count) {
@@ -41,12 +41,18 @@ double Targets::from_circuit(Method method, const Circuit& circuit, std::span<co
         const double share = std::exp(found->log_probability - log_best);
         mass += share;
         for (std::size_t layer = 0; layer < found->outcomes.size(); ++layer) {
-            circuit.layers[layer].slice(targets)[found->outcomes[layer]] += share;
+            const auto& place = circuit.layers[layer];
+            if (const auto outcome = found->outcomes[layer]; outcome != Assignments::open) {
+                place.slice(targets)[outcome] += share;
+            } else {
+                std::ranges::transform(place.slice(targets), place.slice(probabilities), place.slice(targets).begin(),
+                                       [&](double sum, double prior) { return sum + (share * prior); });
+            }
         }
     }
     // A guess among near-equal assignments teaches little, and taken at face value it locks in an early mistake.
     const double log_taken = log_best + std::log(mass);
-    const double trust = std::exp(2 * (log_taken - log_goal));
+    const double trust = method.assignments == 1 ? std::exp(2 * (log_taken - log_goal)) : 1;
     std::ranges::transform(targets, baseline, targets.begin(),
                            [&](double count, double prior) { return prior + (trust * ((count / mass) - prior)); });
     return log_evidence_ - log_taken;
@@ -55,17 +61,7 @@ double Targets::from_circuit(Method method, const Circuit& circuit, std::span<co
 double Targets::from_sketch(Method method, const Sketch& sketch, std::span<const double> probabilities,
                             std::span<double> targets, std::span<double> baseline) {
     const auto bound = sketch.witnesses(probabilities, method.assignments);
-    std::vector<double> own_targets(bound.probabilities.size());
-    std::vector<double> own_baseline(bound.probabilities.size());
-    const double loss = from_circuit(method, bound.circuit, bound.probabilities, own_targets, own_baseline);
-    std::ranges::copy(probabilities, targets.begin());
-    std::ranges::copy(probabilities, baseline.begin());
-    for (const auto& layer : bound.circuit.layers) {
-        const auto& place = sketch.layout().layers[layer.variable];
-        std::ranges::copy(layer.slice(std::span(own_targets)), place.slice(targets).begin());
-        std::ranges::copy(layer.slice(std::span(own_baseline)), place.slice(baseline).begin());
-    }
-    return loss;
+    return from_circuit(method, bound.circuit, probabilities, targets, baseline);
 }
 
 } // namespace hunch

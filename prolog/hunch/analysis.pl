@@ -368,6 +368,8 @@ program_changed :-
 %!  forget_analysis is det.
 
 forget_analysis :-
+    forall(( traits(Name, Arity, Module, _), functor(Head, Name, Arity), predicate_property(Module:Head, tabled) ),
+           abolish_table_subgoals(Module:Head)),
     retractall(traits(_, _, _, _)),
     retractall(loops(_, _, _)),
     retractall(watched(_, _, _, _)),

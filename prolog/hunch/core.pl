@@ -16,7 +16,7 @@
             % plans.cpp
             plan_new/5, plan_variables/2, plan_probabilities/4, search_new/4, search_next/4,
             % sketches.cpp
-            sketch_new/5, sketch_check/1, sketch_bounds/7
+            sketch_new/5, sketch_check/1, sketch_bounds/6
           ]).
 
 /** <module> The predicates written in C++ that need no LibTorch

@@ -96,6 +96,7 @@ reporting_signals(Goal) :-
     catch(Goal, hunch_signal(Signal), ( signal_error(Signal, Error), throw(Error) )).
 
 signal_error(raise(Error), Error).
+signal_error(out_of_time, hunch_signal(out_of_time)).
 signal_error(escaped, error(hunch_error('a side effect ran before a choice was reached through foreign code'), _)).
 signal_error(too_large(Part, Owner), error(resource_error(hunch_limit(Part, Flag, Limit, Culprit)), _)) :-
     atomic_list_concat([hunch, Part, limit], '_', Flag),

@@ -2,6 +2,8 @@
           [ prob/2,                     % :Goal, -Probability
             prob/3,                     % :Goal, :Given, -Probability
             abduce/3,                   % :Goal, -Outcomes, -Probability
+            bounds/3,                   % :Goal, -Lower, -Upper
+            bounds/4,                   % :Goal, -Lower, -Upper, :Options
             assignment/3                % :Goal, -Assignment, -Probability
           ]).
 
@@ -12,6 +14,7 @@
 :- use_module(choice, [outcome_term/4]).
 :- use_module(context, [unpack/2]).
 :- use_module(question).
+:- autoload(bounds, [tighten/4]).
 :- autoload(library(apply), [include/3, maplist/3, maplist/4]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2, nth0/3]).
@@ -22,6 +25,8 @@
     prob(0, -),
     prob(0, 0, -),
     abduce(0, -, -),
+    bounds(0, -, -),
+    bounds(0, -, -, :),
     assignment(0, -, -).
 
 %!  prob(:Goal, -Probability:float) is nondet.
@@ -74,6 +79,23 @@ ask(Goal, Given, Program, Question, Rows) :-
 filled([], Term, Term) :- !.
 filled(Rows, Shape, Term) :-
     fill_slots(Rows, Shape, Term).
+
+%!  bounds(:Goal, -Lower:float, -Upper:float) is det.
+%!  bounds(:Goal, -Lower:float, -Upper:float, :Options:list) is det.
+%
+%   Bounds on the probability that Goal has a solution, tightened until they meet or an option ends the work:
+%
+%     - time_limit(Seconds)
+%       The default is 10.
+%     - gap(Difference)
+%     - monitor(:Closure)
+%       Called with each better pair of bounds, and may fail.
+
+bounds(Goal, Lower, Upper) :-
+    bounds(Goal, Lower, Upper, []).
+
+bounds(Goal, Lower, Upper, Options) :-
+    tighten(Goal, Options, Lower, Upper).
 
 %!  abduce(:Goal, -Outcomes:list, -Probability:float) is nondet.
 %

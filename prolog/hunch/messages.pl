@@ -9,7 +9,7 @@ prolog:error_message(Formal) --> error(Formal).
 
 prolog:message(error(resource_error(hunch_limit(Part, Flag, Limit, Culprit)), _)) -->
     [ 'The ~w is past its limit of ~D, mostly for '-[Part, Limit] ], culprit(Culprit),
-    [ nl, 'Raise the Prolog flag ~w, or restate that part so that its subgoals share more.'-[Flag] ].
+    [ nl, 'Ask for bounds/3, train with method(best(K)), or raise the Prolog flag ~w.'-[Flag] ].
 prolog:message(hunch(Message)) --> message(Message).
 
 error(hunch_error(Message)) -->

@@ -28,7 +28,7 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- use_module(control, [pass_signal/1]).
 :- use_module(leaves, [variable_choice/3]).
 :- use_module(outputs).
-:- use_module(translate, [forget_translations/0]).
+:- use_module(translate, [forget_translations/0, translation_interrupted/0]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
@@ -47,11 +47,13 @@ declarations_changed :-
 refresh :-
     get_flag(hunch_declarations, Version),
     (   (   nb_current(hunch_declarations, Version),
-            \+ program_changed
+            \+ program_changed,
+            \+ translation_interrupted
         ;   grounding_now
         )
     ->  true
-    ;   forget_questions,
+    ;   nb_setval(hunch_declarations, none),
+        forget_questions,
         forget_translations,
         forget_analysis,
         nb_setval(hunch_declarations, Version)

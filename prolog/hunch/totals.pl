@@ -1,5 +1,6 @@
 :- module(hunch_totals,
-          [ totals/5                    % +Owner, +Summand, +Code, +Context, -Totals
+          [ totals/5,                   % +Owner, +Summand, +Code, +Context, -Totals
+            only_counts/4               % @Goal, @Later, @Outside, -Counting
           ]).
 
 /** <module> Counts and sums over uncertain goals
@@ -12,7 +13,25 @@ Replay would visit every subset of the solutions. A running total has only as ma
 :- use_module(control, [pass_signal/1]).
 :- autoload(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- autoload(library(lists), [member/2]).
+:- autoload(library(occurs), [sub_var/2]).
 :- autoload(library(pairs), [group_pairs_by_key/2]).
+
+%!  only_counts(@Goal, @Later, @Outside, -Counting) is semidet.
+%
+%   Goal is a findall/3 whose list serves only for the length/2 that Later begins with. Counting does the same.
+
+only_counts(Goal, Later, Outside, (aggregate_all(count, Inner, Count), Rest)) :-
+    subsumes_term(findall(_, _, _), Goal),
+    Goal = findall(Template, Inner, List),
+    var(List),
+    (   subsumes_term((_, _), Later)
+    ->  Later = (Next, Rest)
+    ;   Next-Rest = Later-true
+    ),
+    subsumes_term(length(_, _), Next),
+    Next = length(Same, Count),
+    Same == List,
+    \+ sub_var(List, Template-Inner-Count-Rest-Outside).
 
 %!  totals(+Owner, +Summand, +Code, +Context, -Totals:list(pair)) is semidet.
 %

@@ -1,6 +1,7 @@
 :- module(hunch_translate,
           [ translate_goal/4,           % +Goal, +Place, ?Conditions0, -Code
             owner/2,                    % ?Owner, ?Predicate
+            translation_interrupted/0,
             forget_translations/0
           ]).
 
@@ -18,6 +19,7 @@ a term with the rest of the clause, and the variable that holds the context.
 :- use_module(builtins).
 :- use_module(cuts).
 :- use_module(meta).
+:- use_module(totals, [only_counts/4]).
 :- autoload(library(apply), [include/3]).
 :- autoload(library(lists), [append/3, member/2]).
 :- autoload(library(occurs), [sub_var/2]).
@@ -27,6 +29,7 @@ a term with the rest of the clause, and the variable that holds the context.
 
 :- thread_local
     translation/5,                      % Name, Arity, Module, Owner, Policy
+    unfinished/1,                       % Owner
     generated/2.                        % Name, Arity
 
 %!  owner(+Owner:integer, -Predicate) is semidet.
@@ -35,12 +38,21 @@ owner(Owner, Module:Name/Arity) :-
     translation(Name, Arity, Module, Owner, _),
     !.
 
+%!  translation_interrupted is semidet.
+%
+%   An exception, such as a time limit, has left a predicate without some of its clauses.
+
+translation_interrupted :-
+    unfinished(_),
+    !.
+
 %!  forget_translations is det.
 
 forget_translations :-
     forall(retract(generated(Name, Arity)),
            ( functor(Head, Name, Arity), retractall(hunch_translated:Head) )),
-    retractall(translation(_, _, _, _, _)).
+    retractall(translation(_, _, _, _, _)),
+    retractall(unfinished(_)).
 
 %!  translate_goal(+Goal, +Place, ?Conditions0, -Code) is det.
 %
@@ -96,6 +108,13 @@ body(Goal, Env, In, Out, Translated) :-
     ).
 
 construct(!, _, In, In, !).
+construct((Collect, Later), Env, In, Out, Translated) :-
+    arg(3, Env, Outside),
+    only_counts(Collect, Later, Outside, Counting),
+    arg(1, Env, Module),
+    goal_traits(Module, Collect, Traits),
+    memberchk(uncertain, Traits),
+    body(Counting, Env, In, Out, Translated).
 construct((A, B), Env, In, Out, (TA, TB)) :-
     beside(B, Env, EnvA),
     beside(A, Env, EnvB),
@@ -294,8 +313,10 @@ translated_predicate(Module:Name/Arity, Owner, Policy) :-
         policy(Predicate, Clauses, Policy),
         predicate_property(translation(_, _, _, _, _), number_of_clauses(Count)),
         Owner is Count + 1,
+        assertz(unfinished(Owner)),
         assertz(translation(Name, Arity, Module, Owner, Policy)),
-        translate_predicate(Predicate, Owner, Clauses)
+        translate_predicate(Predicate, Owner, Clauses),
+        retractall(unfinished(Owner))
     ).
 
 policy(Module:Name/Arity, Clauses, Policy) :-

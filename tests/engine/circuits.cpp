@@ -3,6 +3,7 @@
 #include "engine/circuit/assignments.hpp"
 #include "engine/circuit/marginals.hpp"
 #include "engine/circuit/replay.hpp"
+#include "engine/circuit/sketch.hpp"
 
 #include <doctest/doctest.h>
 
@@ -161,6 +162,41 @@ TEST_CASE("assignments are the goal's worlds, each once, likeliest first") {
         REQUIRE(total ==
                 Approx(program.weight([&](const World& world) { return program.holds(goal, world); })).epsilon(1e-12));
     }
+}
+
+TEST_CASE("a sketch brackets the probability at every width, and meets it at last") {
+    int sketched = 0;
+    for (unsigned seed = 0; seed < 600; ++seed) {
+        CAPTURE(seed);
+        const RandomProgram program(seed);
+        const Formula goal = program.strata.back().front();
+        Graph graph = program.graph;
+        Compiler orderer(graph);
+        if (!orderer.plan_order(goal)) {
+            continue;
+        }
+        ++sketched;
+        const Sketch sketch(graph, {&goal, 1}, orderer.order(), 1'000'000);
+        const auto weights = program.weights_of(sketch.layout());
+        const double expected = program.weight([&](const World& world) { return program.holds(goal, world); });
+        for (const std::size_t width : {1, 2, 5, 1024}) {
+            const auto found = sketch.compile(std::array<std::size_t, 1>{0}, weights, width);
+            Marginals marginals;
+            marginals.compute(found.circuit, weights);
+            const double lower = std::exp(marginals.log_probability(0));
+            REQUIRE(lower <= expected + 1e-12);
+            REQUIRE(lower + std::exp(found.log_dropped[0]) >= expected - 1e-12);
+            REQUIRE((width < 1024 || found.is_exact()));
+
+            double paths = 0;
+            for (Assignments explanations(found.circuit, weights, 0, Assignments::Kind::partial);
+                 const auto path = explanations.next();) {
+                paths += std::exp(path->log_probability);
+            }
+            REQUIRE(paths == Approx(lower).epsilon(1e-12));
+        }
+    }
+    CHECK(sketched > 200);
 }
 
 TEST_CASE("replay's regions divide the worlds, and agree with what was read in them") {
