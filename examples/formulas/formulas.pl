@@ -6,8 +6,8 @@
 
 :- consult('../../kb/formulas').
 
-:- network(symbol_net, layers([ conv(16, 5), max_pool(2), relu, conv(32, 5), max_pool(2), relu,
-                                linear(128), relu, linear(14) ])).
+:- network(symbol_net, layers([ conv(32, 5), max_pool(2), relu, conv(64, 5), max_pool(2), relu,
+                                linear(256), batch_norm, relu, dropout(0.2), linear(14) ])).
 
 :- dynamic pictures/3.
 
@@ -23,7 +23,7 @@ run(Folder, TrainingFolds, TestFolds, Accuracy) :-
     set_random(seed(1)),
     deal(training, TrainingFolds),
     deal(test, TestFolds),
-    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(10), batch(16), seed(1)]),
+    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(12), batch(16), seed(1)]),
     accuracy(formula(Pictures, Value), Value, example(test, 2000, Pictures, Value), Accuracy).
 
 deal(Part, Folds) :-

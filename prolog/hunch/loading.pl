@@ -90,7 +90,7 @@ load_strictly(Load, Errors) :-
 :- public take_message/3.
 
 take_message(Message, Kind, Lines) :-
-    (   (   Message = discontiguous(_, _, _)
+    (   (   functor(Message, discontiguous, _)
         ;   is_failure(Message),
             load_error(_)                       % a directive that raises an error is also said to fail
         )

@@ -188,7 +188,7 @@ abstract_question(Purpose, Shape, Question) :-
     \+ trie_lookup(Cache, needs_rows(Skeleton), _),
     session(Cache, Skeleton, Context),
     Shape = Goal-_,
-    catch(( shape_answers(Context, Goal, Answers),
+    catch(( shape_answers(Purpose, Context, Goal, Answers),
             compile(Purpose, Context, Shape, Answers, Question, Edges)
           ),
           Ball,
@@ -241,12 +241,14 @@ is_bloated(context(Grounding, Memo, _, _, _)) :-
     grounding_edges(Grounding, Edges),
     Edges + 10 * Nodes > 10_000_000.
 
-% From its second value on, a goal's output is left open and all its values are grounded together.
-shape_answers(Context, Goal, Answers) :-
+% In training, or from its second value on, a goal's output is left open and all its values are grounded together.
+shape_answers(Purpose, Context, Goal, Answers) :-
     arg(2, Context, Memo),
     (   open_output(Goal, Open, Output, Value),
         (   trie_lookup(Memo, family(Open), State)
         ->  ( State == seen -> ground_family(Context, Open, Output) ; State == ground )
+        ;   Purpose == train
+        ->  ground_family(Context, Open, Output)
         ;   trie_insert(Memo, family(Open), seen),
             fail
         )

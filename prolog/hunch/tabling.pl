@@ -166,7 +166,10 @@ evaluate(Table, Goal, Context) :-
     table_close(Grounding).
 
 record(Grounding, Memo, Table, Variables, Conditions) :-
-    pack(Variables, Packed),
+    (   ground(Variables)
+    ->  Packed = Variables
+    ;   pack(Variables, Packed)
+    ),
     (   trie_lookup(Memo, atom(Table, Packed), Atom)
     ->  true
     ;   '$term_size'(Packed, _, Cells),

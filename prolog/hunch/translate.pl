@@ -201,7 +201,12 @@ occurs_in(Term, Variable) :-
 choice(outcome(Id, Variables, Index), Context, In, Out,
        ( choose(Context, Id, Variables, Formulas), arg(Index, Formulas, Formula), assume(Formula, Context, In, Out) )).
 choice(label(Id, Inputs, Label), Context, In, Out,
-       ( choose(Context, Id, Inputs, Formulas), Lookup, arg(Index, Formulas, Formula), assume(Formula, Context, In, Out) )) :-
+       ( choose(Context, Id, Inputs, Formulas),
+         (   \+ replaying(Context)              % the innermost loop of grounding, so assume/4 is spelled out
+         ->  Lookup, arg(Index, Formulas, Formula), Formula \== 1, ( Formula == 0 -> Out = In ; Out = [Formula|In] )
+         ;   Lookup, arg(Index, Formulas, Formula), assume(Formula, Context, In, Out)
+         )
+       )) :-
     atom_concat(labels_, Id, Name),
     Lookup =.. [Name, Label, Index],
     (   generated(Name, 2)

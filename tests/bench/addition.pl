@@ -7,6 +7,10 @@
 
 :- dynamic reached/2.
 
+three_digits(X1, X2, X3, Y1, Y2, Y3, Sum) :-
+    digit(X1, A), digit(X2, B), digit(X3, C), digit(Y1, D), digit(Y2, E), digit(Y3, F),
+    Sum is 100 * A + 10 * B + C + 100 * D + 10 * E + F.
+
 bench(Options) :-
     option(data(Folder), Options),
     option(digits(Digits), Options),
@@ -30,7 +34,9 @@ bench(Options) :-
     train(Goal, example(Rule, Digits, img-lab, Count, Goal, _), Settings),
     findall(Time, reached(epoch, Time), Times),
     ( reached(accuracy, ToAccuracy) -> true ; ToAccuracy = null ),
-    json_write_dict(current_output, _{examples: Count, epoch_seconds: Times, seconds_to_accuracy: ToAccuracy, accuracy: null},
+    ( reached(resident, Resident) -> true ; Resident = 0 ),
+    json_write_dict(current_output,
+                    _{examples: Count, epoch_seconds: Times, seconds_to_accuracy: ToAccuracy, resident_megabytes: Resident},
                     [width(0)]),
     nl.
 
@@ -62,6 +68,7 @@ pictures(Index, End, Pictures-Labels, [Picture|Rest], High, Value) :-
     pictures(Next, End, Pictures-Labels, Rest, Higher, Value).
 
 goal(plain, [X], [Y], Sum, addition(X, Y, Sum), Sum) :- !.
+goal(plain, [X1, X2, X3], [Y1, Y2, Y3], Sum, three_digits(X1, X2, X3, Y1, Y2, Y3, Sum), Sum) :- !.
 goal(plain, Xs, Ys, Sum, number_addition(Xs, Ys, Sum), Sum).
 goal(carries, Xs, Ys, Total, long_addition(Left, Right, Sum), Sum) :-
     reverse(Xs, Left),
@@ -83,6 +90,11 @@ elapsed(Seconds) :-
 end_of_epoch(_) :-
     elapsed(Seconds),
     assertz(reached(epoch, Seconds)),
+    read_file_to_string('/proc/self/statm', Text, []),
+    split_string(Text, " ", "", [_, Pages|_]),
+    number_string(Count, Pages),
+    Megabytes is Count / 256.0,
+    asserta(reached(resident, Megabytes)),
     restart_clock.
 
 % The clock stands still while testing.

@@ -43,8 +43,12 @@ def solve(name: str, family: str, size: int, round_number: int) -> Answers | Non
         outcome = run([HUNCH, "run", str(file)], 1, TIMEOUT)
     except TimeoutError:
         return None
-    lines = (line.rpartition(":") for line in outcome.stdout.splitlines())
-    return Answers(outcome.seconds, {atom.strip(): float(value) for atom, _, value in lines})
+    return Answers(outcome.seconds, read_values(outcome.stdout))
+
+
+def read_values(output: str) -> dict[str, float]:
+    lines = (line.rpartition(":") for line in output.splitlines())
+    return {atom.strip(): float(value) for atom, _, value in lines}
 
 
 def difference(ours: Answers, theirs: Answers) -> float | None:

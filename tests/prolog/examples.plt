@@ -19,6 +19,15 @@ test(carries_agree_with_the_plain_rule) :-
               findall(Sum-P, ( prob(M:long_addition([B, A], [D, C], [U, T, H]), P), Sum is 100 * H + 10 * T + U ), Carried) )),
     assertion(same_distribution(Carried, Plain)).
 
+test(deepproblog_inputs) :-
+    in_scratch(( write_idx(rows, [2, 2], [9, 200, 150, 3]),
+                 with_kb('kb/addition.pl', digit_net, 10, M,
+                         ( M:dataset(train, idx(rows)),
+                           prob(M:addition(tensor(train(0)), tensor(train(1)), 7), P),
+                           prob(M:addition(train(0), train(1), 7), Q) ))
+               )),
+    assertion(near(P, Q)).
+
 test(formulas_agree_with_arithmetic) :-
     inputs(3, [A, B, C]),
     with_kb('kb/formulas.pl', symbol_net, 14, M,
