@@ -6,8 +6,8 @@
 
 :- consult('../../kb/formulas').
 
-:- network(symbol_net, layers([ conv(32, 5), max_pool(2), relu, conv(64, 5), max_pool(2), relu,
-                                linear(256), batch_norm, relu, dropout(0.2), linear(14) ])).
+:- network(symbol_net, layers([ conv(16, 5), max_pool(2), relu, conv(32, 5), max_pool(2), relu,
+                                linear(128), relu, linear(14) ])).
 
 :- dynamic pictures/3.
 
@@ -23,8 +23,15 @@ run(Folder, TrainingFolds, TestFolds, Accuracy) :-
     set_random(seed(1)),
     deal(training, TrainingFolds),
     deal(test, TestFolds),
-    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(12), batch(16), seed(1)]),
-    accuracy(formula(Pictures, Value), Value, example(test, 2000, Pictures, Value), Accuracy).
+    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(10), batch(16), seed(1)]),
+    findall(Pictures-Value, example(test, 2000, Pictures, Value), Tests),
+    accuracy(formula(Pictures, Value), Value, member(Pictures-Value, Tests), Plain),
+    accuracy(best_reading(Pictures, Value), Value, member(Pictures-Value, Tests), Accuracy),
+    format(user_error, '~4f are right if each symbol is read on its own~n', [Plain]).
+
+% The likeliest reading that is a formula at all.
+best_reading(Pictures, Value) :-
+    once(abduce(formula(Pictures, Value), _, _)).
 
 deal(Part, Folds) :-
     dataset_size(lab, Size),
@@ -41,7 +48,7 @@ example(Part, Count, Pictures, Value) :-
     between(1, Count, _),
     random_member(Operations, [0, 1, 2, 2, 3, 3, 3, 3, 3, 3]),
     once(( repeat, random_symbols(Operations, Symbols), \+ append(_, [/, 0|_], Symbols) )),
-    maplist(random_picture(Part), Symbols, Pictures),
+    once(( repeat, maplist(random_picture(Part), Symbols, Pictures), is_set(Pictures) )),
     maplist([Symbol, Text]>>( Symbol == (/) -> Text = rdiv ; Text = Symbol ), Symbols, Texts),
     atomic_list_concat(Texts, ' ', Source),
     term_to_atom(Expression, Source),

@@ -24,6 +24,8 @@ builtin_traits(Module, Goal, Traits) :-
     ->  Traits = [effect]
     ;   is_stateful(Module, Name)
     ->  Traits = [stateful, inspects]
+    ;   Module == hunch_declarations            % a row never changes
+    ->  Traits = [inspects]
     ;   ( is_volatile(Module, Name, Goal) ; sealed(Module, Goal) )
     ->  Traits = [volatile]
     ;   is_parametric(Module, Name)

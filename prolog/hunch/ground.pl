@@ -12,7 +12,8 @@
 :- use_module(context).
 :- use_module(control).
 :- use_module(analysis, [goal_traits/3, program_clause/3]).
-:- use_module(translate).
+:- use_module(procedures, [owner/2]).
+:- use_module(translate, [translate_goal/4]).
 :- autoload(library(apply), [convlist/3]).
 
 :- create_prolog_flag(hunch_grounding_limit, 20_000_000, [type(integer), keep(true)]).

@@ -14,7 +14,7 @@ A Place is `place(Owner, File:Line)`: the predicate and the clause that a goal i
 :- use_module(builtins).
 :- use_module(context).
 :- autoload(translate, [translate_goal/4]).
-:- autoload(library(apply), [maplist/4]).
+:- autoload(library(apply), [foldl/6, maplist/4]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/3, member/2]).
 
@@ -64,26 +64,30 @@ apply_lambda(Lambda, Arguments, (Parameters = Bound, Goal)) :-
 %!  translated_closures(+Module, +Goal, +Place, ?Context, -Wrapped) is det.
 %
 %   Wrapped is the meta-predicate Goal, with goal arguments that run translated in Context. It is for replay, where
-%   the predicate itself can run as it is.
+%   the predicate itself can run as it is. Many meta-predicates look at the variables of their goals, so they get a
+%   closure that has the same ones, and that translates when it is called.
 
-translated_closures(Module, Goal, Place, Context, Module:Wrapped) :-
+translated_closures(Module, Goal, Place, Context, Wrapped) :-
     predicate_property(Module:Goal, meta_predicate(Declaration)),
     Declaration =.. [_|Modes],
     Goal =.. [Name|Arguments],
-    maplist(translated_closure(Module, Place, Context), Modes, Arguments, Closures),
-    Wrapped =.. [Name|Closures].
+    foldl(translated_closure(Module:Name, Place, Context), Modes, Arguments, Closures, Wrapped, Module:Call),
+    Call =.. [Name|Closures].
 
-translated_closure(Module, Place, Context, Mode, Argument, Closure) :-
-    (   Mode == 0
-    ->  translate_goal(Module:Argument, Place, [], code(Context, _, Translated)),
-        Closure = hunch_translated:Translated
-    ;   integer(Mode)
-    ->  Closure = hunch_meta:closure(Place, Context, Module:Argument)
-    ;   Mode == (//)
-    ->  Closure = call(hunch_meta:closure(Place, Context, Module:phrase(Argument)))
-    ;   Mode == (^)
-    ->  Closure = hunch_meta:closure(Place, Context, Module:Argument)
-    ;   Closure = Argument
+translated_closure(Module:Name, Place, Context, Mode, Argument, Closure, Goals, Rest) :-
+    (   Mode == (^)
+    ->  Goals = ( hunch_meta:existential(Place, Context, Module:Argument, Closure), Rest )
+    ;   Goals = Rest,
+        (   Mode == 0,
+            memberchk(Name, [findall, aggregate_all, catch, limit])
+        ->  translate_goal(Module:Argument, Place, [], code(Context, _, Translated)),
+            Closure = hunch_translated:Translated
+        ;   integer(Mode)
+        ->  Closure = hunch_meta:closure(Place, Context, Module:Argument)
+        ;   Mode == (//)
+        ->  Closure = call(hunch_meta:closure(Place, Context, Module:phrase(Argument)))
+        ;   Closure = Argument
+        )
     ).
 
 :- public closure/3, closure/4, closure/5, closure/6, closure/7, closure/8, closure/9, closure/10.
@@ -97,26 +101,15 @@ closure(P, C, G, A1, A2, A3, A4, A5) :- closure(P, C, call(G, A1, A2, A3, A4, A5
 closure(P, C, G, A1, A2, A3, A4, A5, A6) :- closure(P, C, call(G, A1, A2, A3, A4, A5, A6)).
 closure(P, C, G, A1, A2, A3, A4, A5, A6, A7) :- closure(P, C, call(G, A1, A2, A3, A4, A5, A6, A7)).
 
-:- public grouping/6.
+:- public existential/4.
 
-%!  grouping(+Name:oneof([bagof, setof]), +Place, +Context, +Template, +Goal, -Result) is nondet.
-%
-%   bagof/3 and setof/3 find the free variables of their goal, so they get its solutions and not its translation.
-
-grouping(Name, Place, Context, Template, Goal0, Result) :-
-    existential(Goal0, Goal, Bound),
-    term_variables(Template-Goal, Variables),
-    findall(Variables, closure(Place, Context, Goal), Solutions),
-    call(Name, Template, Bound^Solutions^member(Variables, Solutions), Result).
-
-existential(Goal0, Goal, Bound) :-
-    strip_module(Goal0, Module, Plain),
-    (   nonvar(Plain),
-        Plain = Variables^Inner
-    ->  Bound = [Variables|Rest],
-        existential(Module:Inner, Goal, Rest)
-    ;   Goal = Module:Plain,
-        Bound = []
+existential(Place, Context, Goal, Closure) :-
+    strip_module(Goal, Module, Plain),
+    (   subsumes_term(_^_, Plain)
+    ->  Plain = Variables^Inner,
+        Closure = Variables^Rest,
+        existential(Place, Context, Module:Inner, Rest)
+    ;   Closure = Context^(hunch_meta:closure(Place, Context, Module:Plain))
     ).
 
 %!  qualified(+Module, +Goal, -Qualified) is det.

@@ -28,7 +28,7 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- use_module(control, [pass_signal/1]).
 :- use_module(leaves, [variable_choice/3]).
 :- use_module(outputs).
-:- use_module(translate, [forget_translations/0, translation_interrupted/0]).
+:- use_module(procedures, [forget_translations/0, translation_interrupted/0]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).

@@ -1,58 +1,28 @@
 :- module(hunch_translate,
           [ translate_goal/4,           % +Goal, +Place, ?Conditions0, -Code
-            owner/2,                    % ?Owner, ?Predicate
-            translation_interrupted/0,
-            forget_translations/0
+            branch/5,                   % +Body, +Env, ?In, ?Out, -Translated
+            condition/6,                % +Body, +Env, ?In, ?Branch, ?Formula, -Translated
+            replay/6,                   % +Term, +Code, +Env, ?In, ?Out, -Translated
+            beside/3                    % +Term, +Env0, -Env
           ]).
 
-/** <module> Clauses, rewritten to collect the conditions under which they succeed
+/** <module> Clause bodies, rewritten to collect the conditions under which they succeed
 
-A traced predicate gets a number, its _owner_, and a translation in the module `hunch_translated` with three more
-arguments, which context.pl explains. The user's clauses stay as they are. Plain goals are copied into the
-translation and run at full speed.
+Plain goals are copied into the translation and run at full speed. context.pl explains what translated code carries.
 
 While a body is translated, `env(Module, Place, Outside, Context)` has its module, its `place(Owner, File:Line)`,
-a term with the rest of the clause, and the variable that holds the context.
+a term with the rest of the clause, and the variable that holds the context. `In` and `Out` are the variables for the
+conditions before and after it.
 */
 
 :- use_module(analysis).
 :- use_module(builtins).
 :- use_module(cuts).
 :- use_module(meta).
+:- use_module(procedures, [label_lookup/4, predicate_call/6]).
 :- use_module(totals, [only_counts/4]).
 :- autoload(library(apply), [include/3]).
-:- autoload(library(lists), [append/3, member/2]).
 :- autoload(library(occurs), [sub_var/2]).
-
-:- hunch_translated:use_module([context, control, leaves, meta, tabling, totals]).
-:- set_module(hunch_translated:base(system)).
-
-:- thread_local
-    translation/5,                      % Name, Arity, Module, Owner, Policy
-    unfinished/1,                       % Owner
-    generated/2.                        % Name, Arity
-
-%!  owner(+Owner:integer, -Predicate) is semidet.
-
-owner(Owner, Module:Name/Arity) :-
-    translation(Name, Arity, Module, Owner, _),
-    !.
-
-%!  translation_interrupted is semidet.
-%
-%   An exception, such as a time limit, has left a predicate without some of its clauses.
-
-translation_interrupted :-
-    unfinished(_),
-    !.
-
-%!  forget_translations is det.
-
-forget_translations :-
-    forall(retract(generated(Name, Arity)),
-           ( functor(Head, Name, Arity), retractall(hunch_translated:Head) )),
-    retractall(translation(_, _, _, _, _)),
-    retractall(unfinished(_)).
 
 %!  translate_goal(+Goal, +Place, ?Conditions0, -Code) is det.
 %
@@ -60,10 +30,6 @@ forget_translations :-
 
 translate_goal(Module:Goal, Place, Conditions0, code(Context, Conditions, Translated)) :-
     opaque(Goal, env(Module, Place, Goal, Context), Conditions0, Conditions, Translated).
-
-		 /*******************************
-		 *           BODIES             *
-		 *******************************/
 
 % A body whose cuts end at its border. The result must be called through call/1.
 opaque(Body, Env, In, Out, Translated) :-
@@ -80,8 +46,16 @@ opaque(Body, Env, In, Out, Translated) :-
 inner_code(Translator, env(Module, Place, Outside, _), code(Context, Out, Translated)) :-
     call(Translator, env(Module, Place, Outside, Context), [], Out, Translated).
 
+%!  replay(+Term, +Code, +Env, ?In, ?Out, -Translated) is det.
+%
+%   Translated replays Code for the bindings of Term.
+
 replay(Term, Code, env(_, place(Owner, _), _, Context), In, Out, replayed(Owner, Variables, Code, Context, In, Out)) :-
     term_variables(Term, Variables).
+
+%!  beside(+Term, +Env0, -Env) is det.
+%
+%   Env is for a part of a body that stands beside Term.
 
 beside(Term, env(Module, Place, Outside, Context), env(Module, Place, Term-Outside, Context)).
 
@@ -152,6 +126,10 @@ construct(Module:Goal, Env, In, Out, Translated) :-
     ;   unknown_goal(Module:Goal, Env, In, Out, Translated)
     ).
 
+%!  branch(+Body, +Env, ?In, ?Out, -Translated) is det.
+%
+%   Out may be shared with other branches, as it is bound only when Translated runs.
+
 branch(Goal, Env, In, Out, (Translated, Out = Last)) :-
     body(Goal, Env, In, Last, Translated).
 
@@ -180,8 +158,11 @@ soft_cut(If, Then, Else, Env, In, Out, Translated) :-
         Translated = ( TIf *-> TThen ; TElse )
     ).
 
-% Fails for a plain goal. A goal that reads no choice needs a single run of replay, which is lazy and keeps the order
-% of effects, so for it every variable counts as exported.
+%!  condition(+Body, +Env, ?In, ?Branch, ?Formula, -Translated) is semidet.
+%
+%   Translated calls first/7. Fails for a plain goal. A goal that reads no choice needs a single run of replay, which
+%   is lazy and keeps the order of effects, so for it every variable counts as exported.
+
 condition(Goal, Env, In, Branch, Formula, first(Owner, Exported, Code, Context, In, Branch, Formula)) :-
     Env = env(Module, place(Owner, _), Outside, Context),
     goal_traits(Module, Goal, Traits),
@@ -207,14 +188,7 @@ choice(label(Id, Inputs, Label), Context, In, Out,
          ;   Lookup, arg(Index, Formulas, Formula), assume(Formula, Context, In, Out)
          )
        )) :-
-    atom_concat(labels_, Id, Name),
-    Lookup =.. [Name, Label, Index],
-    (   generated(Name, 2)
-    ->  true
-    ;   once(hunch_choice:declared(Id, _, labels(_, Labels, _, _), _)),
-        generate(Name, 2),
-        forall(arg(Number, Labels, Each), ( Fact =.. [Name, Each, Number], store(Fact) ))
-    ).
+    label_lookup(Id, Label, Index, Lookup).
 
 unknown_goal(Goal, env(Module, Place, _, Context), In, Out, solve(Place, Module, Goal, Context, In, Out)).
 
@@ -280,163 +254,10 @@ meta_call(Goal, Traits, Env, In, Out, Translated) :-
 
 % A meta-predicate as replay runs it.
 native(Goal, Traits, env(Module, Place, _, Context), In, In, Translated) :-
-    (   Goal =.. [Name, Template, Inner, Result],
-        memberchk(Name, [bagof, setof])
-    ->  Call = hunch_meta:grouping(Name, Place, Context, Template, Module:Inner, Result)
-    ;   translated_closures(Module, Goal, Place, Context, Call)
-    ),
+    translated_closures(Module, Goal, Place, Context, Call),
     (   memberchk(inspects, Traits),
         \+ ( Goal = aggregate_all(Total, _, _), Total == count )
     ->  term_variables(Goal, Variables),
         Translated = ( Call, row_free(Context, Variables) )
     ;   Translated = Call
-    ).
-
-		 /*******************************
-		 *          PREDICATES          *
-		 *******************************/
-
-predicate_call(Predicate, Goal0, env(Module, _, _, Context), In, Out, Translated) :-
-    qualified(Module, Goal0, Goal),
-    translated_predicate(Predicate, Owner, Policy),
-    Goal =.. [_|Arguments],
-    closure(Owner, entry, Arguments, Closure),
-    (   Policy == inline
-    ->  add_arguments(Closure, [Context, In, Out], Translated)
-    ;   Translated = subgoal(Policy, Owner, Closure, Context, In, Out)
-    ).
-
-closure(Owner, Part, Arguments, Closure) :-
-    atomic_list_concat([Part, Owner], '_', Name),
-    Closure =.. [Name|Arguments].
-
-translated_predicate(Module:Name/Arity, Owner, Policy) :-
-    (   translation(Name, Arity, Module, Owner, Policy)
-    ->  true
-    ;   Predicate = Module:Name/Arity,
-        findall(Clause-Where, program_clause(Predicate, Clause, Where), Clauses),
-        policy(Predicate, Clauses, Policy),
-        predicate_property(translation(_, _, _, _, _), number_of_clauses(Count)),
-        Owner is Count + 1,
-        assertz(unfinished(Owner)),
-        assertz(translation(Name, Arity, Module, Owner, Policy)),
-        translate_predicate(Predicate, Owner, Clauses),
-        retractall(unfinished(Owner))
-    ).
-
-policy(Module:Name/Arity, Clauses, Policy) :-
-    functor(Head, Name, Arity),
-    predicate_traits(Module:Name/Arity, Traits),
-    (   predicate_property(Module:Head, tabled),
-        \+ is_moded(Module:Head)
-    ->  Policy = declared
-    ;   memberchk(effect, Traits)
-    ->  Policy = effect
-    ;   ( may_loop(Module:Name/Arity) ; memberchk(unknown, Traits) )
-    ->  Policy = loops
-    ;   \+ negative_goal(Module:Head, _),
-        forall(member((_ :- Body)-_, Clauses), only_chooses(Module, Body))
-    ->  Policy = inline                         % a table would cost more than it saves
-    ;   Policy = ends
-    ).
-
-is_moded(Module:Head) :-
-    current_predicate(Module:'$table_mode'/3),
-    \+ \+ ( Module:'$table_mode'(Head, Variant, _), Variant \== Head ).
-
-only_chooses(Module, Body) :-
-    (   ( Body == true ; subsumes_term(hunch_choice:_, Body) )
-    ->  true
-    ;   subsumes_term((_, _), Body),
-        Body = (First, Rest),
-        goal_traits(Module, First, Traits),
-        \+ is_traced(Traits),
-        only_chooses(Module, Rest)
-    ).
-
-% `entry_N` is what callers see. Where it has work of its own to do, the clauses are `clauses_N`, which take the cuts.
-translate_predicate(Module:Name/Arity, Owner, Clauses) :-
-    functor(Head, Name, Arity),
-    Head =.. [_|Arguments],
-    predicate_traits(Module:Name/Arity, Traits),
-    findall(Shape, ( member((_ :- Body)-_, Clauses), cut_shape(Module, Body, Shape), Shape \== harmless ), Shapes),
-    ( Clauses = [_-Where|_] -> true ; Where = unknown:0 ),
-    Env = env(Module, place(Owner, Where), Head, Context),
-    generated_head(Owner, entry, Arguments, [Context, In, Out], Entry),
-    (   mentions_rows(Clauses)
-    ->  store((Entry :- row_free(Context, '$slot'(0)), fail))
-    ;   true
-    ),
-    (   is_moded(Module:Head)
-    ->  Call = ( unrepeatable(Inner), moded_table(Module:Head, Inner) ),
-        replay(Head, code(Inner, _, Call), Env, In, Out, Replayed),
-        store((Entry :- Replayed))
-    ;   Shapes == [],
-        \+ memberchk(stateful, Traits),
-        \+ negative_goal(Module:Head, _)
-    ->  forall(member(Clause, Clauses), translate_clause(Clause, Module, Owner, entry))
-    ;   generated_head(Owner, clauses, [Cuts|Arguments], [Inner, Start, End], Call),
-        Positive0 = ( duplicate_term(cuts([]), Cuts), Call ),
-        (   ( memberchk(tangled, Shapes) ; memberchk(stateful, Traits) )
-        ->  Start = [],
-            replay(Head, code(Inner, End, Positive0), Env, In, Middle, Positive)
-        ;   Inner-Start-End = Context-In-Middle,
-            Positive = Positive0
-        ),
-        ( negative_goal(Module:Head, Negative) -> Guard = (\+ Negative) ; Guard = true ),
-        branch(Guard, Env, Middle, Out, Last),
-        store((Entry :- Positive, Last)),
-        forall(member(Clause, Clauses), translate_clause(Clause, Module, Owner, clauses))
-    ).
-
-translate_clause((Head :- Body)-Where, Module, Owner, Part) :-
-    Env = env(Module, place(Owner, Where), Head, Context),
-    Head =.. [_|Arguments],
-    (   Part == entry
-    ->  generated_head(Owner, entry, Arguments, [Context, In, Out], Stored),
-        branch(Body, Env, In, Out, Translated)
-    ;   generated_head(Owner, clauses, [Cuts|Arguments], [Context, In, Out], Stored),
-        Translated = ( uncut(Cuts, In, Start), Rest ),
-        cut_shape(Module, Body, Shape),
-        clause_body(Shape, Body, Cuts, Env, Start, Out, Rest)
-    ),
-    store((Stored :- Translated)).
-
-clause_body(split(Before, After), _, Cuts, Env, In, Out, (Commit, Rest)) :-
-    !,
-    beside(After, Env, EnvBefore),
-    beside(Before, Env, EnvAfter),
-    (   condition(Before, EnvBefore, In, Branch, Formula, Test)
-    ->  arg(4, Env, Context),
-        Commit = ( Test, Branch == then,
-                   ( Formula == 0 -> ! ; note_cut(Cuts, Formula) ),
-                   assume(Formula, Context, In, Middle)
-                 )
-    ;   body((Before, !), EnvBefore, In, Middle, Commit)
-    ),
-    branch(call(After), EnvAfter, Middle, Out, Rest).
-clause_body(_, Body, _, Env, In, Out, Translated) :-
-    branch(Body, Env, In, Out, Translated).
-
-generated_head(Owner, Part, Arguments, Extra, Head) :-
-    append(Arguments, Extra, All),
-    closure(Owner, Part, All, Head),
-    functor(Head, Name, Arity),
-    (   generated(Name, Arity)
-    ->  true
-    ;   generate(Name, Arity)
-    ).
-
-generate(Name, Arity) :-
-    thread_local(hunch_translated:Name/Arity),
-    assertz(generated(Name, Arity)).
-
-% The optimiser rejects arithmetic that can only raise an error, which must instead be raised if it is reached.
-store(Clause) :-
-    current_prolog_flag(optimise, Old),
-    (   setup_call_cleanup(set_prolog_flag(optimise, true),
-                           catch(assertz(hunch_translated:Clause), error(_, _), fail),
-                           set_prolog_flag(optimise, Old))
-    ->  true
-    ;   assertz(hunch_translated:Clause)
     ).

@@ -114,6 +114,9 @@ binder(L, D, X, (setof(Y, A^A, [_|Ys]), member(X, Ys))) :- binds(L, D, Y, A).
 binder(L, D, X, (aggregate_all(count, A, N), X is N mod 3)) :- binds(L, D, _, A).
 binder(L, D, X, (aggregate_all(sum(Y), A, N), X is N mod 3)) :- binds(L, D, Y, A).
 binder(L, D, X, (aggregate_all(max(Y), A, N), X = N)) :- binds(L, D, Y, A).
+binder(L, D, X, (aggregate(count, A^(A, B), N), X is (N + Z) mod 3)) :- binds(L, D, _, A), binds(L, 0, Z, B).
+binder(L, D, X, (findall(Y, distinct(Y, A), Ys), sum_list(Ys, N), X is N mod 3)) :- binds(L, D, Y, A).
+binder(L, _, X, (foreach(member(Y, [0, 1]), ( call(C, Y) ; b )), c(X))) :- closure(L, C0), ( ground(C0) -> C = C0 ; C = c ).
 binder(L, _, X, call(C, X)) :- closure(L, C).
 binder(L, _, X, (maplist(C, [Y, X]), Y =< X)) :- closure(L, C).
 binder(L, _, X, (include(C, [2, 0, 1], [Y|_]), X = Y)) :- closure(L, C).
