@@ -38,12 +38,44 @@ struct Scratch {
     std::vector<Index> taps, windows;
 };
 
+template <int count, class Body>
+void unrolled(const Body& body) {
+    [&]<int... index>(std::integer_sequence<int, index...>) {
+        (body(index), ...);
+    }(std::make_integer_sequence<int, count>());
+}
+
+using Square = std::array<Cell, group_size>;
+
+/// Interleaving the two halves of the rows, once for each bit of their number, swaps rows and columns.
+void transpose(Square& square) {
+    constexpr int half = group_size / 2;
+    unrolled<std::countr_zero(unsigned{group_size})>([&](int /*round*/) {
+        const Square old = square;
+        unrolled<half>([&](Index row) {
+            [&]<int... lane>(std::integer_sequence<int, lane...>) {
+                const Lanes upper = old[row].lanes, lower = old[row + half].lanes;
+                square[2 * row].lanes =
+                    __builtin_shufflevector(upper, lower, ((lane / 2) + (lane % 2 * group_size))...);
+                square[(2 * row) + 1].lanes =
+                    __builtin_shufflevector(upper, lower, (half + (lane / 2) + (lane % 2 * group_size))...);
+            }(std::make_integer_sequence<int, group_size>());
+        });
+    });
+}
+
 void to_lanes(const float* pictures, Index count, Index size, std::vector<Cell>& cells) {
     cells.resize(size);
-    if (count < group_size) {
-        std::memset(cells.data(), 0, cells.size() * sizeof(Cell));
+    Index at = 0;
+    for (; count == group_size && at + group_size <= size; at += group_size) {
+        Square square;
+        unrolled<group_size>(
+            [&](int lane) { std::memcpy(&square[lane], pictures + (lane * size) + at, sizeof(Cell)); });
+        transpose(square);
+        unrolled<group_size>([&](int row) { cells[at + row] = square[row]; });
     }
-    for (Index at = 0; at < size; ++at) {
+    for (; at < size; ++at) {
+        cells[at] = Cell{};
         for (Index lane = 0; lane < count; ++lane) {
             cells[at].lanes[lane] = pictures[(lane * size) + at];
         }
@@ -51,8 +83,16 @@ void to_lanes(const float* pictures, Index count, Index size, std::vector<Cell>&
 }
 
 void from_lanes(const std::vector<Cell>& cells, Index count, Index size, float* pictures) {
-    for (Index lane = 0; lane < count; ++lane) {
-        for (Index at = 0; at < size; ++at) {
+    Index at = 0;
+    for (; count == group_size && at + group_size <= size; at += group_size) {
+        Square square;
+        unrolled<group_size>([&](int row) { square[row] = cells[at + row]; });
+        transpose(square);
+        unrolled<group_size>(
+            [&](int lane) { std::memcpy(pictures + (lane * size) + at, &square[lane], sizeof(Cell)); });
+    }
+    for (; at < size; ++at) {
+        for (Index lane = 0; lane < count; ++lane) {
             pictures[(lane * size) + at] = cells[at].lanes[lane];
         }
     }
@@ -89,13 +129,6 @@ void in_blocks(Index first, Index count, const Body& body) {
     if constexpr (size > 1) {
         in_blocks<size / 2>(first, count, body);
     }
-}
-
-template <int count, class Body>
-void unrolled(const Body& body) {
-    [&]<int... index>(std::integer_sequence<int, index...>) {
-        (body(index), ...);
-    }(std::make_integer_sequence<int, count>());
 }
 
 float sum_lanes(const Cell& cell) {

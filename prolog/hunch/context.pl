@@ -2,6 +2,7 @@
           [ new_session/2,              % +Kind, -Context
             end_session/1,              % +Context
             with_mode/3,                % +Context, +Mode, -Inner
+            with_demand/3,              % +Context, +Demand, -Inner
             replaying/1,                % +Context
             run/3,                      % +Code, +Context, -Conditions
             assume/4,                   % +Formula, +Context, +Conditions0, -Conditions
@@ -51,7 +52,14 @@ end_session(context(Grounding, Memo, _, _, _)) :-
 
 %!  with_mode(+Context, +Mode, -Inner) is det.
 
-with_mode(context(Grounding, Memo, Kind, _, _), Mode, context(Grounding, Memo, Kind, Mode, loop([], 0, none))).
+with_mode(context(Grounding, Memo, Kind, _, _), Mode, context(Grounding, Memo, Kind, Mode, loop([], 0, none, some))).
+
+%!  with_demand(+Context, +Demand:oneof([all, some]), -Inner) is det.
+%
+%   Says whether all the solutions of what follows will be asked for.
+
+with_demand(context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth, Snapshot, _)), Demand,
+            context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth, Snapshot, Demand))).
 
 %!  replaying(+Context) is semidet.
 

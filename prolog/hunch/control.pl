@@ -51,7 +51,8 @@ first(Owner, Exported, Code, Context, Conditions, Branch, Formula) :-
     ).
 
 branch(Code, Context, Branch) :-
-    (   run(Code, Context, _)
+    with_demand(Context, some, Inner),
+    (   run(Code, Inner, _)
     ->  Branch = then
     ;   Branch = else
     ).
@@ -83,7 +84,8 @@ effects(Context, Conditions, Effects) :-
 
 replayed(Owner, Term, Code, Context, Conditions0, Conditions) :-
     (   replaying(Context)
-    ->  run(Code, Context, _),
+    ->  with_demand(Context, some, Inner),
+        run(Code, Inner, _),
         Conditions = Conditions0
     ;   term_variables(Term, Variables),
         effects(Context, Conditions0, Effects),
@@ -138,12 +140,11 @@ symbolic_answers(Owner, Variables, Code, Context, Answers) :-
 %   When a predicate is found to recur, the replay starts again with that predicate tabled.
 
 replay_answers(Owner, Variables, Code, Context, Effects, Answers) :-
-    Context = context(Grounding, Memo, Kind, _, _),
-    Inner = context(Grounding, Memo, Kind, replay(Effects), loop([], 0, none)),
+    with_mode(Context, replay(Effects), Inner),
     replay_until_done(Owner, Variables, Code, Inner, Answers).
 
 replay_until_done(Owner, Variables, Code, Context, Answers) :-
-    Context = context(Grounding, Memo, Kind, Mode, loop(Tabled, _, _)),
+    Context = context(Grounding, Memo, Kind, Mode, loop(Tabled, _, _, _)),
     catch(setup_call_cleanup(replay_begin(Grounding),
                              collect(Owner, Variables, region_solution(Owner, Variables, Code, Context), Context, Answers),
                              replay_end(Grounding)),
@@ -151,7 +152,7 @@ replay_until_done(Owner, Variables, Code, Context, Answers) :-
           true),
     (   var(Recurring)
     ->  true
-    ;   Again = context(Grounding, Memo, Kind, Mode, loop([Recurring|Tabled], 0, none)),
+    ;   Again = context(Grounding, Memo, Kind, Mode, loop([Recurring|Tabled], 0, none, some)),
         replay_until_done(Owner, Variables, Code, Again, Answers)
     ).
 

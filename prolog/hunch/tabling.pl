@@ -14,7 +14,8 @@ variables. Tables in C++ decides what has to be evaluated again. The memo holds:
   | answer(Table, Index) | the answers in order |
 
 Where the order and number of solutions matter, calls are not tabled until one is found to recur. The context's
-`loop(Tabled, Depth, Snapshot)` has the predicates known to do so, and the state of Brent's cycle detection.
+`loop(Tabled, Depth, Snapshot, Demand)` has the predicates known to do so, the state of Brent's cycle detection, and
+whether `all` or only `some` solutions will be asked for.
 */
 
 :- set_prolog_flag(optimise, true).
@@ -29,7 +30,7 @@ Where the order and number of solutions matter, calls are not tabled until one i
 %   if it has side effects, `loops` if it may recur, and otherwise `ends`.
 
 subgoal(Policy, Owner, Goal, Context, Conditions0, Conditions) :-
-    Context = context(Grounding, _, _, Mode, loop(Tabled, _, _)),
+    Context = context(Grounding, _, _, Mode, loop(Tabled, _, _, _)),
     (   ( Mode == tabled ; Mode == top, Policy \== effect )
     ->  term_variables(Goal, Variables),
         (   term_attvars(Variables, [])
@@ -45,14 +46,15 @@ subgoal(Policy, Owner, Goal, Context, Conditions0, Conditions) :-
     ;   untabled(Owner, Goal, Context, Conditions0, Conditions)
     ).
 
-untabled(Owner, Goal, context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth0, Snapshot0)), Conditions0, Conditions) :-
+untabled(Owner, Goal, Outer, Conditions0, Conditions) :-
+    Outer = context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth0, Snapshot0, Demand)),
     spend(Grounding, Owner, 4),
     Depth is Depth0 + 1,
     (   Depth /\ Depth0 =:= 0
     ->  copy_term_nat(Goal, Snapshot)
     ;   Snapshot = Snapshot0
     ),
-    Context = context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth, Snapshot)),
+    Context = context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth, Snapshot, Demand)),
     (   \+ recurs(Goal, Snapshot0)
     ->  call(hunch_translated:Goal, Context, Conditions0, Conditions)
     ;   ( Mode == top ; Mode == tabled )
@@ -61,9 +63,11 @@ untabled(Owner, Goal, context(Grounding, Memo, Kind, Mode, loop(Tabled, Depth0, 
         tabled_answer(Owner, General, Variables, Context, Formula),
         Goal = General,
         assume(Formula, Context, Conditions0, Conditions)
-    ;   tolerate_recurrence(Memo, Mode, Owner),
+    ;   ( Demand == all ; Mode == listing )
+    ->  throw(hunch_signal(recurs(Owner)))
+    ;   tolerate_recurrence(Memo, Owner),
         call(hunch_translated:Goal, Context, Conditions0, Conditions),
-        tolerate_recurrence(Memo, Mode, Owner)
+        tolerate_recurrence(Memo, Owner)
     ).
 
 recurs(Goal, Snapshot) :-
@@ -75,13 +79,12 @@ recurs(Goal, Snapshot) :-
     ).
 
 % A generator such as `nat(N) :- nat(M), N is M + 1` recurs, yet Prolog ends if a cut follows, and a table would not.
-tolerate_recurrence(Memo, Mode, Owner) :-
+tolerate_recurrence(Memo, Owner) :-
     (   trie_lookup(Memo, recurrences(Owner), Count0)
     ->  Count is Count0 + 1
     ;   Count = 1
     ),
-    (   Mode = replay(_),
-        Count < 50_000
+    (   Count < 50_000
     ->  trie_update(Memo, recurrences(Owner), Count)
     ;   throw(hunch_signal(recurs(Owner)))
     ).

@@ -254,7 +254,10 @@ meta_call(Goal, Traits, Env, In, Out, Translated) :-
 
 % A meta-predicate as replay runs it.
 native(Goal, Traits, env(Module, Place, _, Context), In, In, Translated) :-
-    translated_closures(Module, Goal, Place, Context, Call),
+    functor(Goal, Name, _),
+    ( memberchk(Name, [findall, bagof, setof, aggregate, aggregate_all]) -> Demand = all ; Demand = some ),
+    translated_closures(Module, Goal, Place, Inner, Wrapped),
+    Call = ( with_demand(Context, Demand, Inner), Wrapped ),
     (   memberchk(inspects, Traits),
         \+ ( Goal = aggregate_all(Total, _, _), Total == count )
     ->  term_variables(Goal, Variables),
