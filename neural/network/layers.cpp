@@ -3,6 +3,7 @@
 #include "engine/error.hpp"
 #include "neural/network/conv_pool.hpp"
 
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/avg_pool2d.h>
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>

@@ -95,7 +95,9 @@ const Answer& Answers::front() const {
 void Answers::pop_front() {
     current_.reset();
     // A query that has ended, or thrown, gives its engine back at once.
-    if (auto query = std::move(query_); query && (current_ = query->next())) {
+    auto query = std::move(query_);
+    current_ = query ? query->next() : std::nullopt;
+    if (current_) {
         query_ = std::move(query);
     }
 }

@@ -63,11 +63,11 @@ untabled(Owner, Goal, Outer, Conditions0, Conditions) :-
         tabled_answer(Owner, General, Variables, Context, Formula),
         Goal = General,
         assume(Formula, Context, Conditions0, Conditions)
-    ;   ( Demand == all ; Mode == listing )
+    ;   ( Demand == all ; Mode == listing ; ground(Goal) )
     ->  throw(hunch_signal(recurs(Owner)))
-    ;   tolerate_recurrence(Memo, Owner),
+    ;   tolerate(call, Memo, Owner),
         call(hunch_translated:Goal, Context, Conditions0, Conditions),
-        tolerate_recurrence(Memo, Owner)
+        tolerate(exit, Memo, Owner)
     ).
 
 recurs(Goal, Snapshot) :-
@@ -79,14 +79,19 @@ recurs(Goal, Snapshot) :-
     ).
 
 % A generator such as `nat(N) :- nat(M), N is M + 1` recurs, yet Prolog ends if a cut follows, and a table would not.
-tolerate_recurrence(Memo, Owner) :-
-    (   trie_lookup(Memo, recurrences(Owner), Count0)
-    ->  Count is Count0 + 1
-    ;   Count = 1
+% So recurring calls may go on for a while, as long as solutions come out of them.
+tolerate(Event, Memo, Owner) :-
+    (   trie_lookup(Memo, recurrences(Owner), Events0-Descents0)
+    ->  true
+    ;   Events0-Descents0 = 0-0
     ),
-    (   Count < 50_000
-    ->  trie_update(Memo, recurrences(Owner), Count)
-    ;   throw(hunch_signal(recurs(Owner)))
+    Events is Events0 + 1,
+    ( Event == call -> Descents is Descents0 + 1 ; Descents = 0 ),
+    (   Events < 50_000,
+        Descents < 32
+    ->  trie_update(Memo, recurrences(Owner), Events-Descents)
+    ;   trie_update(Memo, recurrences(Owner), Events-0),
+        throw(hunch_signal(recurs(Owner)))
     ).
 
 % The standard order of terms is the same in every world, which the order of discovery is not.

@@ -138,7 +138,10 @@ void define_all(const Definitions& define) {
     define("simplified", [](Grounding& grounding, Formula atom, Term formula) {
         bool derived = false;
         grounding.graph().for_each_derivation(atom, [&](auto) { derived = true; });
-        return formula.unify(grounding.graph().is_fact(atom) ? always : derived ? atom : never);
+        if (!derived) {
+            return formula.unify(never);
+        }
+        return formula.unify(grounding.graph().is_fact(atom) ? always : atom);
     });
 
     define("strong_components", [](std::size_t vertices, Term arc_list, Term components) {

@@ -38,17 +38,17 @@ struct Search {
 
 /// `Number-Probability` for each possible answer, likeliest first. Logarithms order those too small for a float.
 std::vector<Term> ranked_answers(const Evaluation& evaluation) {
-    std::vector<std::pair<double, std::size_t>> ranking;
+    std::vector<std::tuple<double, double, std::size_t>> ranking;
     for (std::size_t root = Plan::first_answer; root < evaluation.plan->circuit.roots.size(); ++root) {
         if (const double score = evaluation.marginals.log_probability(root); score != log_of_zero) {
-            ranking.emplace_back(-score, root);
+            ranking.emplace_back(-evaluation.marginals.conditional(root, Plan::evidence_root), -score, root);
         }
     }
     std::ranges::sort(ranking);
     std::vector<Term> answers;
     answers.reserve(ranking.size());
-    for (const auto& [score, root] : ranking) {
-        answers.push_back(compound("-", root, evaluation.marginals.conditional(root, Plan::evidence_root)));
+    for (const auto& [negated, score, root] : ranking) {
+        answers.push_back(compound("-", root, -negated));
     }
     return answers;
 }
