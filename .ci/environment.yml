@@ -3,8 +3,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang 21.* # for the headers that clang-tidy needs
-  - clang-tools 21.*
+  - clang 22.* # for the headers that clang-tidy needs
+  - clang-tools 22.* # the first whose clang-tidy skips system headers, which makes it five times faster
   - shellcheck
   - ruff
   - mypy
