@@ -51,7 +51,7 @@ public:
     [[nodiscard]] std::size_t edge_count() const { return edges_.size(); }
 
 private:
-    enum class Operation : std::uint8_t { conjoin = 1, disjoin, subtract };
+    enum class Operation : std::uint8_t { none, conjoin, disjoin, subtract };
     static constexpr Id unknown = ~Id{0};
 
     struct Node {
@@ -64,7 +64,7 @@ private:
     };
     struct Memo {
         Id left = bottom, right = bottom, result = bottom;
-        Operation operation{};
+        Operation operation = Operation::none;
     };
     /// Walks an operand's outcomes at some rank. An operand below that rank is its own child for every outcome.
     struct Cursor {

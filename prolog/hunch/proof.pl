@@ -16,7 +16,7 @@ proof. A derivation is a list of steps: node(Number), or a finished tree.
 :- use_module(control, [replay_answers/6]).
 :- use_module(ground, [renew_budget/1, reporting_signals/1]).
 :- use_module(meta).
-:- autoload(library(apply), [foldl/4]).
+:- autoload(library(apply), [foldl/4, maplist/2]).
 :- autoload(library(lists), [append/3, member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
 
@@ -81,10 +81,11 @@ search(Context, Module:Goal, Answer, Tree) :-
     ).
 
 unfold_from(Number, Context) :-
-    (   node(_, Number, Module:Call, Answer)
+    (   node(_, Number, Module:Call-Constraints, Answer)
     ->  functor(Call, Name, Arity),
         record_derivations(Number, Answer, Call,
-                           ( prolog_current_choice(Cut),
+                           ( maplist(call, Constraints),
+                             prolog_current_choice(Cut),
                              program_clause(Module:Name/Arity, (Call :- Body), Where),
                              steps(Body, Module, Cut, Context, Steps, [])
                            ),
@@ -154,9 +155,9 @@ known_steps(Goal, Module, Cut, Context) -->
     ;   { Class = library(_), Goal \= forall(_, _), rewrite(Goal, Simpler) }
     ->  steps(Simpler, Module, Cut, Context)
     ;   { Class = user(Home:_) ; Class = library(Home), is_unfolded(Home) }
-    ->  { qualified(Module, Goal, Qualified), copy_term_nat(Qualified, Call),
+    ->  { qualified(Module, Goal, Qualified), copy_term(Qualified, Call, Constraints),
           solved(Module, Goal, Context),
-          copy_term_nat(Qualified, Answer), node_number(Home:Call, Answer, Number)
+          copy_term_nat(Qualified, Answer), node_number(Home:Call-Constraints, Answer, Number)
         },
         [node(Number)]
     ;   { choices_read(Module, Goal, Context, Choices) },

@@ -47,6 +47,10 @@ test(meta_calls_show_what_they_read) :-
     assertion(L == [1]),
     assertion(Tree = rule(q([1]), _, [goal(findall(_, _, [1]), [_, _]), choice(a(1), _, predicted)])).
 
+test(constraints_decide_where_a_cut_falls) :-
+    with_program("0.9::a(1). 0.8::a(2). first(X) :- a(X), !. q(X) :- dif(X, 1), first(X).", M, why(M:q(_), Tree)),
+    assertion(Tree = rule(q(2), _, [_, rule(first(2), _, [choice(a(2), _, _)])])).
+
 test(printed) :-
     with_program("0.25::a. q :- a.", M, with_output_to(string(Text), why(M:q))),
     contains(Text, ["q has probability 0.25", "`- a   0.25, revised from \\+a at 0.75"]).

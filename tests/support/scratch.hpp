@@ -28,8 +28,8 @@ public:
 
     [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / name; }
 
-    std::filesystem::path write(const std::string& name,
-                                const std::string& content) { // NOLINT(readability-make-member-function-const)
+    // NOLINTNEXTLINE(readability-make-member-function-const)
+    std::filesystem::path write(const std::string& name, const std::string& content) {
         std::ofstream(path(name), std::ios::binary) << content;
         return path(name);
     }

@@ -37,6 +37,7 @@ public:
     /// Supplies a torch::nn module, its holder or a shared pointer to it, in place of a network/2 directive. Its
     /// `forward` takes one batch for each input, or a vector of them, and returns logits. Training changes it.
     template <class Net>
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a module that comes by value is moved
     void add_network(const std::string& name, Net network) {
         if constexpr (requires { network.ptr(); }) {
             add_network(name, network.ptr());

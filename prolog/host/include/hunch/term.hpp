@@ -70,6 +70,7 @@ public:
         } else {
             expect(kind_ == Kind::list, "a list");
             T values;
+            values.reserve(arguments_.size());
             for (const Term& element : arguments_) {
                 values.push_back(element.as<typename T::value_type>());
             }
