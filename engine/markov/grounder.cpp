@@ -1,0 +1,405 @@
+#include "engine/markov/grounder.hpp"
+
+#include "engine/interrupt.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace hunch::markov {
+
+namespace {
+
+using Kind = Node::Kind;
+
+// A step that keeps nothing costs time but no memory, so there may be more of them.
+constexpr std::size_t steps_per_literal = 20;
+constexpr std::size_t steps_between_reports = 1U << 20U;
+constexpr std::uint32_t no_variable = ~std::uint32_t{0};
+
+bool is_leaf(const Node& node) { return node.kind == Kind::atom || node.kind == Kind::equal; }
+
+bool is_open(const Node& node) {
+    return node.kind == Kind::atom ? node.relation->is_open() : std::ranges::any_of(node.parts, is_open);
+}
+
+/// One loop of a join: over the matching rows of a negated atom, or else over a variable's domain.
+struct Step {
+    const Node* source = nullptr;
+    const Relation::Index* index = nullptr;
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> binds; // column, slot
+    bool repeats = false; // whether the atom has a new variable twice
+    std::uint32_t variable = 0;
+    /// The disjuncts that become ground here.
+    std::vector<const Node*> tests;
+};
+
+/// Orders the loops greedily, fewest expected rows first. The first step has only tests.
+class Planner {
+public:
+    explicit Planner(const Rule& rule) : rule_(rule), bound_(rule.domains.size() + rule.constants.size(), true) {
+        std::fill_n(bound_.begin(), rule.free_variables, false);
+        for (const Node& node : rule.disjuncts) {
+            if (is_leaf(node)) {
+                waiting_.push_back(&node);
+            }
+        }
+    }
+
+    std::vector<Step> plan() {
+        std::vector<Step> steps(1);
+        take_tests(steps.back());
+        while (std::ranges::count(bound_, false) > 0) {
+            const auto best = std::ranges::min_element(waiting_, {}, [&](const Node* node) { return rows(*node); });
+            steps.push_back(best != waiting_.end() && rows(**best) != hard ? join(**best) : enumerate());
+            take_tests(steps.back());
+        }
+        return steps;
+    }
+
+private:
+    [[nodiscard]] double rows(const Node& node) const {
+        if (node.kind != Kind::atom || !node.negated || !node.relation->is_listed()) {
+            return hard;
+        }
+        auto count = static_cast<double>(node.relation->row_count());
+        for (std::size_t column = 0; column < node.slots.size() && count > 0; ++column) {
+            count /= bound_[node.slots[column]] ? static_cast<double>(node.relation->columns()[column]->size()) : 1;
+        }
+        return count;
+    }
+
+    Step join(const Node& node) {
+        Step step;
+        step.source = &node;
+        std::vector<std::uint32_t> given;
+        for (std::uint32_t column = 0; column < node.slots.size(); ++column) {
+            if (bound_[node.slots[column]]) {
+                given.push_back(column);
+            }
+        }
+        for (std::uint32_t column = 0; column < node.slots.size(); ++column) {
+            if (const std::uint32_t slot = node.slots[column]; !bound_[slot]) {
+                step.binds.emplace_back(column, slot);
+                bound_[slot] = true;
+            }
+        }
+        step.index = &node.relation->index(given);
+        step.repeats = given.size() + step.binds.size() < node.slots.size();
+        std::erase(waiting_, &node);
+        return step;
+    }
+
+    /// Takes the variable that lets the most disjuncts be tested.
+    Step enumerate() {
+        Step step;
+        std::ptrdiff_t most = -1;
+        for (std::uint32_t slot = 0; slot < rule_.free_variables; ++slot) {
+            if (!bound_[slot]) {
+                bound_[slot] = true;
+                const auto count = std::ranges::count_if(waiting_, [&](const Node* node) { return is_bound(*node); });
+                bound_[slot] = false;
+                if (count > most) {
+                    most = count;
+                    step.variable = slot;
+                }
+            }
+        }
+        bound_[step.variable] = true;
+        return step;
+    }
+
+    [[nodiscard]] bool is_bound(const Node& node) const {
+        return std::ranges::all_of(node.slots, [&](std::uint32_t slot) { return bound_[slot]; });
+    }
+
+    void take_tests(Step& step) {
+        std::erase_if(waiting_, [&](const Node* node) {
+            if (is_bound(*node)) {
+                step.tests.push_back(node);
+            }
+            return is_bound(*node);
+        });
+    }
+
+    const Rule& rule_;
+    std::vector<bool> bound_;
+    std::vector<const Node*> waiting_;
+};
+
+/// A ground formula from which the evidence is gone: a literal, or a connective over two or more parts.
+struct Tree {
+    Literal literal = falsity;
+    bool is_any = false;
+    std::vector<Tree> parts = {};
+
+    static Tree connective(bool is_any) { return {.literal = is_any ? falsity : truth, .is_any = is_any}; }
+
+    /// False once the part has decided the connective.
+    bool add(Tree part) {
+        if (part.parts.empty() && is_decided(part.literal)) {
+            if (part.literal != literal) {
+                *this = std::move(part);
+                return false;
+            }
+        } else if (!part.parts.empty() && part.is_any == is_any) {
+            std::ranges::move(part.parts, std::back_inserter(parts));
+        } else {
+            parts.push_back(std::move(part));
+        }
+        return true;
+    }
+    Tree finished() && { return std::move(parts.size() == 1 ? parts.front() : *this); }
+};
+
+class Grounder {
+public:
+    Grounder(const Theory& theory, std::span<const Rule> rules, const Sink& sink)
+        : theory_(theory), rules_(rules), sink_(sink), costs_(rules.size()), size_(theory.base.atom_count()) {}
+
+    void run() {
+        for (const Rule& rule : rules_) {
+            const bool is_idle = rule.weight == 0 && rule.keyed_weights.empty() && !rule.learnable;
+            if (rule.weight != hard && (is_idle || std::ranges::none_of(rule.disjuncts, is_open))) {
+                continue;
+            }
+            rule_ = &rule;
+            steps_ = Planner(rule).plan();
+            is_flat_ = std::ranges::all_of(rule.disjuncts, is_leaf);
+            binding_.assign(rule.domains.size(), 0);
+            binding_.insert(binding_.end(), rule.constants.begin(), rule.constants.end());
+            visit(0, falsity, no_variable);
+            check_limits();
+        }
+    }
+
+private:
+    void check_limits() {
+        const std::size_t cost = (size_ * steps_per_literal) + work_;
+        const auto current = static_cast<std::size_t>(rule_ - rules_.data());
+        costs_[current] += cost - std::exchange(charged_, cost);
+        if (size_ > theory_.size_limit || work_ > theory_.size_limit * steps_per_literal) {
+            throw Culprit(Culprit::Problem::too_large,
+                          rules_[std::ranges::max_element(costs_) - costs_.begin()].source);
+        }
+        check_interrupt();
+        theory_.progress("grounding", static_cast<double>(current) / static_cast<double>(rules_.size()));
+    }
+
+    void spend() {
+        if (++work_ % steps_between_reports == 0) {
+            check_limits();
+        }
+    }
+
+    [[nodiscard]] Literal value(const Node& leaf) const {
+        Literal literal = falsity;
+        if (leaf.kind == Kind::atom) {
+            literal = leaf.relation->at(leaf.slots, binding_);
+        } else if (binding_[leaf.slots[0]] == binding_[leaf.slots[1]]) {
+            literal = truth;
+        }
+        return leaf.negated ? opposite(literal) : literal;
+    }
+
+    /// False if the grounding no longer matters. `witness` is the observed variable that satisfies it, if any.
+    bool extend(Literal literal, std::uint32_t& witness) {
+        if (is_decided(literal)) {
+            return literal == falsity;
+        }
+        if (theory_.observation(atom_of(literal)) == (is_negative(literal) ? Observation::no : Observation::yes)) {
+            const std::uint32_t variable = theory_.base.variable_of[atom_of(literal)];
+            if (witness != no_variable && witness != variable) {
+                return false;
+            }
+            witness = variable;
+        }
+        clause_.push_back(literal);
+        return true;
+    }
+
+    void visit(std::size_t depth, Literal joined, std::uint32_t witness) {
+        spend();
+        const std::size_t size = clause_.size();
+        if (extend(joined, witness) && std::ranges::all_of(steps_[depth].tests, [&](const Node* test) {
+                return extend(value(*test), witness);
+            })) {
+            if (depth + 1 < steps_.size()) {
+                loop(depth + 1, witness);
+            } else if (is_flat_) {
+                emit();
+            } else {
+                expand_nested();
+            }
+        }
+        clause_.resize(size);
+    }
+
+    void loop(std::size_t depth, std::uint32_t witness) {
+        const Step& step = steps_[depth];
+        if (step.source == nullptr) {
+            for (const Constant constant : rule_->domains[step.variable]->members()) {
+                binding_[step.variable] = constant;
+                visit(depth, falsity, witness);
+            }
+            return;
+        }
+        const Relation& relation = *step.source->relation;
+        for (const std::uint32_t row : relation.rows(*step.index, step.source->slots, binding_)) {
+            bool fits = true;
+            for (const auto& [column, slot] : step.binds) {
+                binding_[slot] = relation.constant(row, column);
+                fits = fits && rule_->domains[slot]->position(binding_[slot]) != Domain::absent;
+            }
+            for (std::size_t column = 0; step.repeats && column < step.source->slots.size(); ++column) {
+                fits = fits && binding_[step.source->slots[column]] == relation.constant(row, column);
+            }
+            visit(depth, fits ? opposite(relation.literal(row)) : truth, witness);
+        }
+    }
+
+    void emit() {
+        if (clause_.size() < 2) {
+            deliver(clause_);
+        } else {
+            scratch_ = clause_;
+            theory_.base.normalise(scratch_, deliver_);
+        }
+    }
+
+    void deliver(std::span<const Literal> clause) {
+        if (!clause.empty()) {
+            size_ += sink_(*rule_, binding_, clause);
+            if (size_ > theory_.size_limit) {
+                check_limits();
+            }
+        } else if (rule_->weight == hard) {
+            throw Culprit(Culprit::Problem::broken, rule_->source, std::span(binding_).first(rule_->free_variables));
+        }
+    }
+
+    void expand_nested() {
+        Tree tree = Tree::connective(true);
+        for (const Node& node : rule_->disjuncts) {
+            if (!is_leaf(node) && !tree.add(instance(node))) {
+                break;
+            }
+        }
+        expand(std::move(tree).finished());
+    }
+
+    Tree instance(const Node& node) {
+        spend();
+        if (is_leaf(node)) {
+            return {.literal = value(node)};
+        }
+        Tree tree = Tree::connective(node.kind == Kind::any || node.kind == Kind::exists);
+        const bool quantifies = !node.slots.empty();
+        const std::size_t count = quantifies ? rule_->domains[node.slots[0]]->size() : node.parts.size();
+        for (std::size_t index = 0; index < count; ++index) {
+            if (quantifies) {
+                binding_[node.slots[0]] = rule_->domains[node.slots[0]]->members()[index];
+            }
+            if (!tree.add(instance(node.parts[quantifies ? 0 : index]))) {
+                break;
+            }
+        }
+        return std::move(tree).finished();
+    }
+
+    Tree assuming(const Tree& tree, Literal assumed) {
+        spend();
+        if (tree.parts.empty()) {
+            const Literal decided = tree.literal == assumed ? truth : falsity;
+            return {.literal = atom_of(tree.literal) == atom_of(assumed) ? decided : tree.literal};
+        }
+        Tree result = Tree::connective(tree.is_any);
+        for (const Tree& part : tree.parts) {
+            if (!result.add(assuming(part, assumed))) {
+                break;
+            }
+        }
+        return std::move(result).finished();
+    }
+
+    /// Emits one clause for each of the disjoint ways in which the tree is false, by Shannon expansion.
+    void expand(Tree tree) {
+        const std::size_t size = clause_.size();
+        while (!tree.parts.empty()) {
+            if (!tree.is_any && rule_->weight == hard) { // these need not be disjoint
+                for (Tree& part : tree.parts) {
+                    expand(std::move(part));
+                }
+                tree = {.literal = truth};
+            } else if (!tree.is_any || !take_literals(tree)) {
+                const Tree* first = &tree;
+                while (!first->parts.empty()) {
+                    first = first->parts.data();
+                }
+                const Literal literal = first->literal;
+                clause_.push_back(literal);
+                expand(assuming(tree, opposite(literal)));
+                clause_.back() = opposite(literal);
+                tree = assuming(tree, literal);
+            }
+        }
+        if (tree.literal != truth) {
+            if (tree.literal != falsity) {
+                clause_.push_back(tree.literal);
+            }
+            emit();
+        }
+        clause_.resize(size);
+    }
+
+    /// Moves a disjunction's literals to the clause, and says whether there were any.
+    bool take_literals(Tree& tree) {
+        const std::size_t size = clause_.size();
+        Tree rest = Tree::connective(true);
+        for (Tree& part : tree.parts) {
+            if (part.parts.empty()) {
+                clause_.push_back(part.literal);
+            } else {
+                rest.parts.push_back(std::move(part));
+            }
+        }
+        tree = std::move(rest).finished();
+        return clause_.size() > size;
+    }
+
+    const Theory& theory_;
+    std::span<const Rule> rules_;
+    const Sink& sink_;
+    Network::Emit deliver_ = [this](auto clause) { deliver(clause); };
+    std::vector<std::size_t> costs_; // by rule
+    std::size_t size_, work_ = 0, charged_ = 0;
+
+    const Rule* rule_ = nullptr;
+    std::vector<Step> steps_;
+    bool is_flat_ = true;
+    std::vector<Constant> binding_;
+    std::vector<Literal> clause_, scratch_;
+};
+
+} // namespace
+
+void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink) {
+    Grounder(theory, rules, sink).run();
+}
+
+Culprit blame_hard_clause(const Theory& theory, std::size_t number) {
+    Culprit culprit(Culprit::Problem::unsatisfiable, Culprit::no_rule);
+    std::size_t next = theory.base.clause_count();
+    for (const Rule& rule : theory.rules) {
+        if (rule.weight == hard) {
+            ground(theory, {&rule, 1}, [&](const Rule&, Relation::Binding binding, auto) {
+                if (next++ == number) {
+                    culprit = Culprit(culprit.problem, rule.source, binding.first(rule.free_variables));
+                }
+                return 0;
+            });
+        }
+    }
+    return culprit;
+}
+
+} // namespace hunch::markov

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/markov/theory.hpp"
+
+namespace hunch::markov {
+
+/// Takes a clause of one grounding of a rule. A soft grounding is false exactly where one of its clauses is, and no two
+/// of them are false together, so each carries the whole weight. Returns how many literals it keeps.
+using Sink = std::function<std::size_t(const Rule& rule, Relation::Binding binding, std::span<const Literal> clause)>;
+
+/// Visits the groundings that the evidence leaves open, by joining the relations of each rule's negated disjuncts. If
+/// the theory has targets, leaves out groundings that two observed variables satisfy, since no single change breaks
+/// those. Throws a Culprit if the evidence breaks a hard rule, or the work is past the theory's limit.
+void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink);
+
+/// The rule and grounding behind the Nth hard clause of the theory's network.
+Culprit blame_hard_clause(const Theory& theory, std::size_t number);
+
+} // namespace hunch::markov

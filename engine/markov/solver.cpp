@@ -1,0 +1,213 @@
+#include "engine/markov/solver.hpp"
+
+#include "engine/markov/exact.hpp"
+#include "engine/markov/grounder.hpp"
+#include "engine/markov/mean_field.hpp"
+#include "engine/markov/sampler.hpp"
+
+#include <boost/pending/disjoint_sets.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace hunch::markov {
+
+namespace {
+
+// Each is about what a second or so allows.
+constexpr std::size_t automatic_circuit_budget = 4'000'000;
+constexpr std::size_t automatic_sampling_clauses = 20'000;
+
+/// Calls `visit` with what is left of each clause once each atom is replaced by the literal of `replacement`.
+template <class Replacement, class Visit>
+void for_each_remainder(const Network& network, const Replacement& replacement, const Visit& visit) {
+    std::vector<Literal> rest;
+    for (std::uint32_t clause = 0; clause < network.clause_count(); ++clause) {
+        rest.clear();
+        bool satisfied = false;
+        for (const Literal literal : network.clause(clause)) {
+            const Literal replaced = replacement(atom_of(literal)) ^ (literal & 1U);
+            satisfied = satisfied || replaced == truth;
+            if (!is_decided(replaced)) {
+                rest.push_back(replaced);
+            }
+        }
+        if (!satisfied && !rest.empty()) {
+            visit(rest, network.weights[clause]);
+        }
+    }
+}
+
+Estimate of_world(Method method, const World& world) {
+    return {.method = method, .probabilities = {world.begin(), world.end()}};
+}
+
+Estimate solve_independent(const Network& network, bool best_world) {
+    Estimate estimate{.probabilities = std::vector<double>(network.atom_count())};
+    std::vector<double> scores;
+    for (std::uint32_t variable = 0; variable < network.variable_count(); ++variable) {
+        const std::uint32_t first = network.first_atom[variable], width = network.width(variable);
+        scores.assign(network.values(variable), 0);
+        std::copy_n(network.bias.begin() + first, width, scores.begin());
+        if (best_world) {
+            const auto best = std::max_element(scores.rbegin(), scores.rend()); // a tie leaves an atom false
+            std::ranges::fill(scores, -hard);
+            *best = 0;
+        }
+        softmax(scores);
+        std::copy_n(scores.begin(), width, estimate.probabilities.begin() + first);
+    }
+    return estimate;
+}
+
+} // namespace
+
+Solver::Solver(Network network, const Settings& settings, Progress progress)
+    : settings_(settings), progress_(std::move(progress)), places_(network.atom_count()), components_(1) {
+    for (std::uint32_t atom = 0; atom < network.atom_count(); ++atom) {
+        places_[atom].literal = positive(atom);
+    }
+    Random random(settings.seed);
+    for (const Literal literal : satisfy(network, random).forced) {
+        places_[atom_of(literal)].literal = is_negative(literal) ? falsity : truth;
+    }
+    split(std::move(network));
+}
+
+void Solver::split(Network network) {
+    const std::uint32_t count = network.variable_count();
+    boost::disjoint_sets_with_storage<> sets(count);
+    std::vector<bool> linked(count);
+    std::vector<Literal> remaining(network.atom_count());
+    std::ranges::transform(places_, remaining.begin(), &Place::literal);
+    const auto replacement = [&](std::uint32_t atom) { return remaining[atom]; };
+    for_each_remainder(network, replacement, [&](const auto& clause, double) {
+        const std::uint32_t first = network.variable_of[atom_of(clause[0])];
+        for (const Literal literal : std::span(clause).subspan(1)) {
+            const std::uint32_t other = network.variable_of[atom_of(literal)];
+            sets.union_set(first, other);
+            linked[first] = linked[other] = true;
+        }
+    });
+
+    std::vector<std::uint32_t> component_of(count);
+    for (std::uint32_t variable = 0; variable < count; ++variable) {
+        std::uint32_t& component = component_of[sets.find_set(variable)];
+        if (linked[variable] && component == 0) {
+            component = static_cast<std::uint32_t>(components_.size());
+            components_.emplace_back();
+        }
+        const std::uint32_t first = network.first_atom[variable], width = network.width(variable);
+        const auto open = width - std::ranges::count_if(std::span(remaining).subspan(first, width), is_decided);
+        if (open == 0) {
+            continue;
+        }
+        Network& part = components_[component].network;
+        std::uint32_t next = part.add_variable(static_cast<std::uint32_t>(open));
+        for (std::uint32_t atom = first; atom < first + width; ++atom) {
+            if (!is_decided(remaining[atom])) {
+                part.bias[next] = network.bias[atom];
+                places_[atom] = {.component = component, .literal = positive(next++)};
+            }
+        }
+    }
+    for_each_remainder(network, replacement, [&](auto& clause, double weight) {
+        Network& part = components_[places_[atom_of(clause[0])].component].network;
+        for (Literal& literal : clause) {
+            literal = places_[atom_of(literal)].literal ^ (literal & 1U);
+        }
+        part.add_clause(clause, weight);
+        clause_count_ += clause.size() > 1 ? 1 : 0;
+    });
+    component_count_ = components_.size() - 1 + components_[0].network.variable_count();
+}
+
+Estimate Solver::solve(std::uint32_t component) const {
+    const Network& network = components_[component].network;
+    if (component == 0) {
+        return solve_independent(network, settings_.best_world);
+    }
+    // Independent variables can't keep a hard clause, unless they are certain.
+    const bool has_hard = network.has_hard_clauses();
+    const Method method = settings_.method == Method::mean_field && has_hard ? Method::automatic : settings_.method;
+    if (method == Method::exact || method == Method::automatic) {
+        const std::size_t budget = method == Method::exact ? settings_.circuit_limit : automatic_circuit_budget;
+        if (const auto exact = Exact::compile(network, std::min(budget, settings_.circuit_limit))) {
+            return settings_.best_world ? of_world(Method::exact, exact->best_world())
+                                        : Estimate{.probabilities = exact->marginals()};
+        }
+        if (method == Method::exact) {
+            throw ComponentTooLarge(network.atom_count());
+        }
+    }
+    Random random(settings_.seed + component);
+    if (settings_.best_world) {
+        return of_world(Method::annealing, anneal(network, settings_.iterations, random, progress_));
+    }
+    if (method == Method::mc_sat ||
+        (method == Method::automatic && (has_hard || clause_count_ <= automatic_sampling_clauses))) {
+        return mc_sat(network, settings_.samples, random, progress_);
+    }
+    return mean_field(network, settings_.iterations, progress_);
+}
+
+Solver::Answer Solver::answer(Literal literal) {
+    const Place place = is_decided(literal) ? Place{.literal = truth} : places_[atom_of(literal)];
+    Answer result{.probability = place.literal == truth ? 1.0 : 0.0, .method = Method::exact, .converged = true};
+    if (!is_decided(place.literal)) {
+        auto& estimate = components_[place.component].estimate;
+        if (!estimate) {
+            estimate = solve(place.component);
+        }
+        result = {.probability = estimate->probabilities[atom_of(place.literal)],
+                  .method = estimate->method,
+                  .converged = estimate->converged};
+    }
+    result.probability = is_negative(literal) ? 1 - result.probability : result.probability;
+    return result;
+}
+
+Network ground_network(const Theory& theory) {
+    Network network = theory.base;
+    ground(theory, theory.rules, [&](const Rule& rule, Relation::Binding binding, std::span<const Literal> clause) {
+        const std::size_t before = network.literals.size();
+        network.add_clause(clause, rule.sign * rule.weight_at(binding));
+        return network.literals.size() - before;
+    });
+    return network;
+}
+
+Solver make_solver(const Theory& theory, const Settings& settings) {
+    try {
+        return {ground_network(theory), settings, theory.progress};
+    } catch (const Unsatisfiable& error) {
+        throw blame_hard_clause(theory, error.hard_clause);
+    }
+}
+
+std::vector<Push> pushes(const Theory& theory, Solver& solver, std::uint32_t atom) {
+    std::vector<Push> result;
+    ground(theory, theory.rules, [&](const Rule& rule, Relation::Binding binding, std::span<const Literal> clause) {
+        const auto own = std::ranges::find(clause, atom, atom_of);
+        if (own == clause.end()) {
+            return 0;
+        }
+        double decisive = 1;
+        for (const Literal literal : clause) {
+            decisive *= literal == *own ? 1 : solver.answer(opposite(literal)).probability;
+        }
+        const auto values = binding.first(rule.free_variables);
+        if (result.empty() || result.back().source != rule.source ||
+            !std::ranges::equal(result.back().binding, values)) {
+            result.push_back({.source = rule.source, .binding = {values.begin(), values.end()}, .amount = 0});
+        }
+        result.back().amount += sign_of(*own) * (rule.weight == hard ? -std::log1p(-decisive)
+                                                                     : rule.sign * rule.weight_at(binding) * decisive);
+        return 0;
+    });
+    std::erase_if(result, [](const Push& push) { return push.amount == 0; });
+    std::ranges::stable_sort(result, std::greater(), [](const Push& push) { return std::abs(push.amount); });
+    return result;
+}
+
+} // namespace hunch::markov
