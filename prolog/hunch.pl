@@ -2,6 +2,8 @@
           [ op(950, xfx, ::),
             op(950, xfx, ::\+),
             op(1200, xfx, <-),
+            op(1180, xfx, ==>),
+            op(1180, xfx, <=>),
             op(900, fy, not)
           ]).
 
@@ -21,6 +23,8 @@ addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B.
 */
 
 :- use_module(hunch/messages, []).
+:- reexport(hunch/markov,               % before syntax.pl, which would take a weight for a probability
+            [marginal/2, marginal/3, most_probable/2, learn_weights/1, rule_weight/2, list_rules/0]).
 :- reexport(hunch/syntax, [(::)/2]).
 :- reexport(hunch/declarations, [dataset/2, dataset/3, dataset_size/2, network/2, value/2]).
 :- reexport(hunch/inference, [prob/2, prob/3, abduce/3, bounds/3, bounds/4]).

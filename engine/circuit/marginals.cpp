@@ -25,6 +25,13 @@ void Marginals::compute(const Circuit& circuit, std::span<const double> probabil
     }
 }
 
+void Marginals::compute_in_logs(const Circuit& circuit, std::span<const double> log_weights) {
+    circuit_ = &circuit;
+    in_logs_ = true;
+    log_weights_.assign(log_weights.begin(), log_weights.end());
+    evaluate<LogSumProduct>(circuit, log_weights_, values_);
+}
+
 double Marginals::log_probability(std::size_t root) const {
     const double value = values_[circuit_->roots[root]];
     return in_logs_ ? value : std::log(value);

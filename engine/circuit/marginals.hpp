@@ -10,6 +10,8 @@ class Marginals {
 public:
     /// The circuit and the probabilities must outlive the calls that follow.
     void compute(const Circuit& circuit, std::span<const double> probabilities);
+    /// For a circuit without layers, whose weights need not be probabilities.
+    void compute_in_logs(const Circuit& circuit, std::span<const double> log_weights);
 
     [[nodiscard]] double log_probability(std::size_t root) const;
     [[nodiscard]] double conditional(std::size_t root, std::size_t given_root) const;

@@ -1,6 +1,7 @@
 #include "engine/markov/grounder.hpp"
 
 #include "engine/interrupt.hpp"
+#include "engine/markov/satisfy.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -400,6 +401,15 @@ Culprit blame_hard_clause(const Theory& theory, std::size_t number) {
         }
     }
     return culprit;
+}
+
+void require_satisfiable(const Theory& theory, const Network& network) {
+    try {
+        Random random; // NOLINT(bugprone-random-generator-seed): any world will do
+        satisfy(network, random);
+    } catch (const Unsatisfiable& error) {
+        throw blame_hard_clause(theory, error.hard_clause);
+    }
 }
 
 } // namespace hunch::markov

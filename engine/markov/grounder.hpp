@@ -15,5 +15,7 @@ void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink)
 
 /// The rule and grounding behind the Nth hard clause of the theory's network.
 Culprit blame_hard_clause(const Theory& theory, std::size_t number);
+/// Throws such a Culprit if no world satisfies the hard clauses, which begin with those of the theory's network.
+void require_satisfiable(const Theory& theory, const Network& network);
 
 } // namespace hunch::markov

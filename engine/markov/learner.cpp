@@ -60,12 +60,7 @@ void require_possible(const Theory& theory, const Template& model, std::span<con
             network.append_clause(std::array{positive(atom) + (observed[atom] == Observation::yes ? 0 : 1)}, hard);
         }
     }
-    try {
-        Random random; // NOLINT(bugprone-random-generator-seed): any world will do
-        satisfy(network, random);
-    } catch (const Unsatisfiable& error) {
-        throw blame_hard_clause(theory, error.hard_clause);
-    }
+    require_satisfiable(theory, network);
 }
 
 } // namespace

@@ -60,6 +60,16 @@ Estimate solve_independent(const Network& network, bool best_world) {
     return estimate;
 }
 
+Network ground_network(const Theory& theory) {
+    Network network = theory.base;
+    ground(theory, theory.rules, [&](const Rule& rule, Relation::Binding binding, std::span<const Literal> clause) {
+        const std::size_t before = network.literals.size();
+        network.add_clause(clause, rule.sign * rule.weight_at(binding));
+        return network.literals.size() - before;
+    });
+    return network;
+}
+
 } // namespace
 
 Solver::Solver(Network network, const Settings& settings, Progress progress)
@@ -167,13 +177,9 @@ Solver::Answer Solver::answer(Literal literal) {
     return result;
 }
 
-Network ground_network(const Theory& theory) {
-    Network network = theory.base;
-    ground(theory, theory.rules, [&](const Rule& rule, Relation::Binding binding, std::span<const Literal> clause) {
-        const std::size_t before = network.literals.size();
-        network.add_clause(clause, rule.sign * rule.weight_at(binding));
-        return network.literals.size() - before;
-    });
+Network satisfiable_network(const Theory& theory) {
+    Network network = ground_network(theory);
+    require_satisfiable(theory, network);
     return network;
 }
 

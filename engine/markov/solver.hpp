@@ -60,9 +60,8 @@ private:
     std::size_t clause_count_ = 0, component_count_ = 0;
 };
 
-Network ground_network(const Theory& theory);
-
-/// Grounds the theory. Throws a Culprit if its hard rules can't hold.
+/// These two ground the theory, and throw a Culprit if its hard rules can't hold.
+Network satisfiable_network(const Theory& theory);
 Solver make_solver(const Theory& theory, const Settings& settings);
 
 struct Push {

@@ -123,22 +123,26 @@ const Relation& Theory::add_unknown(const Unknown& unknown) {
         }
         rivals = exclusive ? size : rivals;
     }
-    const auto blame = [&](std::size_t cell) {
+    const auto blame = [&](Culprit::Problem problem, std::size_t cell) {
         std::vector<Constant> tuple;
         for (std::size_t column = 0; column < arity; ++column) {
-            if (const auto members = unknown.columns[column]->members(); !unknown.exclusive[column]) {
-                tuple.push_back(members[cell / strides[column] % members.size()]);
-            }
+            const auto members = unknown.columns[column]->members();
+            tuple.push_back(members[cell / strides[column] % members.size()]);
         }
-        return Culprit(Culprit::Problem::broken, unknown.source, tuple);
+        return Culprit(problem, unknown.source, tuple);
     };
 
     std::vector<Observation> seen(size, unknown.otherwise);
+    std::vector<bool> given(size);
     for (std::size_t row = 0; row < unknown.observations.size(); ++row) {
         std::size_t cell = 0;
         for (std::size_t column = 0; column < arity; ++column) {
             cell += unknown.columns[column]->position(unknown.observed_tuples[(row * arity) + column]) * strides[column];
         }
+        if (given[cell] && seen[cell] != unknown.observations[row]) {
+            throw blame(Culprit::Problem::contradicted, cell);
+        }
+        given[cell] = true;
         seen[cell] = unknown.observations[row];
     }
     const bool is_exclusive = std::ranges::count(unknown.exclusive, true) > 0;
@@ -148,7 +152,7 @@ const Relation& Theory::add_unknown(const Unknown& unknown) {
             cells[cell] = add_free(*this, unknown.is_target, seen[cell]);
         } else if (!add_exclusive(*this, unknown.is_target, std::span(seen).subspan(cell, rivals),
                                   std::span(cells).subspan(cell, rivals))) {
-            throw blame(cell);
+            throw blame(Culprit::Problem::broken, cell);
         }
     }
     return relations.emplace_back(unknown.columns, std::move(strides), std::move(cells));

@@ -46,7 +46,7 @@ struct Rule {
 
 /// Whom to blame for a failure: a rule and the values of its free variables.
 struct Culprit : std::exception {
-    enum class Problem : std::uint8_t { broken, unsatisfiable, too_large };
+    enum class Problem : std::uint8_t { broken, unsatisfiable, too_large, contradicted };
     static constexpr std::uint32_t no_rule = ~std::uint32_t{0};
 
     Culprit(Problem found, std::uint32_t rule, Relation::Binding values = {})

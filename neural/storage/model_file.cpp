@@ -17,10 +17,12 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* format_version = "1";
+constexpr const char* first_version = "1";
+constexpr const char* version_with_rules = "2";
 constexpr const char* version_key = "hunch.format_version";
 constexpr const char* networks_key = "hunch.networks";
 constexpr const char* probabilities_key = "hunch.probabilities";
+constexpr const char* weights_key = "hunch.weights";
 
 NamedTensors tensors_of(const std::string& network, const Network::State& state) {
     NamedTensors tensors;
@@ -100,6 +102,12 @@ void load_content(const Safetensors& content, Model& model) {
     const auto probabilities = json::parse(content.metadata.at(probabilities_key));
     require_same_names("network", model.networks, networks);
     require_same_names("learnable clause", model.clauses, probabilities);
+    const auto weights =
+        content.metadata.contains(weights_key) ? json::parse(content.metadata.at(weights_key)) : json::object();
+    auto rules = weights.get<decltype(model.rules)>();
+    if (!rules.empty()) { // networks that were trained without rules can serve a program that has some
+        require_same_names("learnable rule", model.rules, weights);
+    }
 
     std::map<std::string, std::unique_ptr<Network::State>> states;
     NamedTensors destinations;
@@ -123,6 +131,7 @@ void load_content(const Safetensors& content, Model& model) {
         model.networks.at(name).network->restore(std::move(state));
     }
     model.clauses = std::move(clauses);
+    model.rules = std::move(rules);
 }
 
 } // namespace
@@ -145,7 +154,11 @@ void save_model(const std::filesystem::path& path, const Model& model) {
         }
     }
     content.metadata = {
-        {version_key, format_version}, {networks_key, networks.dump()}, {probabilities_key, probabilities.dump()}};
+        {version_key, first_version}, {networks_key, networks.dump()}, {probabilities_key, probabilities.dump()}};
+    if (!model.rules.empty()) {
+        content.metadata[version_key] = version_with_rules;
+        content.metadata[weights_key] = json(model.rules).dump();
+    }
     write_safetensors(path, content);
 }
 
@@ -155,9 +168,9 @@ void load_model(const std::filesystem::path& path, Model& model) {
     if (version == content.metadata.end()) {
         fail("{}: not a hunch model: it has no format version", path.string());
     }
-    if (version->second != format_version) {
-        fail("{}: the model has format version {}, and this hunch reads only version {}", path.string(),
-             version->second, format_version);
+    if (version->second != first_version && version->second != version_with_rules) {
+        fail("{}: the model has format version {}, and this hunch reads only versions {} and {}", path.string(),
+             version->second, first_version, version_with_rules);
     }
     try {
         load_content(content, model);

@@ -22,6 +22,8 @@ struct Model {
 
     std::map<std::string, NetworkUse> networks;
     std::map<std::string, Clause> clauses; // by their text
+    /// For the text of each learnable rule, its weights by the constants that tell them apart.
+    std::map<std::string, std::map<std::string, double>> rules;
 };
 
 void save_model(const std::filesystem::path& path, const Model& model);

@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
+#include <span>
 
 namespace {
 
@@ -25,6 +27,65 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
     add_common_options(command)->required();
     command.add_flag("--json", "Write the result as JSON");
     return command;
+}
+
+CLI::App& add_mln_command(CLI::App& mln, const std::string& name, const std::string& description) {
+    CLI::App& command = *mln.add_subcommand(name, description);
+    command.add_option("-i,--input", "Declarations and formulas")->type_name("A.mln,...")->required();
+    command.add_option("--seed", "The same seed gives the same result")->check(CLI::NonNegativeNumber);
+    command.add_option("--hard-weight", "Give hard formulas this weight instead")->check(CLI::PositiveNumber);
+    command.add_option("--limit", "The most atoms and literals to ground")->check(CLI::Range(1, 2'000'000'000));
+    command.add_flag("--print-rules", "Print the input as a Prolog knowledge base, and stop");
+    command.add_flag("--json", "Write the result as JSON");
+    command.add_flag("--lazy,--multipleDatabases,--withEM", "Accepted, and always so");
+    return command;
+}
+
+void describe_mln(CLI::App& app) {
+    const auto count = CLI::Range(1, 1'000'000'000);
+    CLI::App& mln = *app.add_subcommand("mln", "Markov logic with Alchemy's files. Long options may have one dash.");
+    mln.require_subcommand(1);
+
+    CLI::App& infer = add_mln_command(mln, "infer", "Infer marginals, or the most probable world");
+    infer.add_option("-e,--evidence", "The evidence")->type_name("A.db,...");
+    infer.add_option("-q,--query", "Predicates or atoms to infer")->type_name("P,Q(x,A)");
+    infer.add_option("-f,--query-file", "Atoms to infer")->type_name("A.db,...");
+    infer.add_option("-r,--result", "Write here (default: standard output)")->type_name("FILE");
+    infer.add_option("--ow", "Predicates that are open although they have evidence")->type_name("P,...");
+    infer.add_option("--cw", "Predicates that are closed although they have no evidence")->type_name("P,...");
+    auto* method = infer.add_option_group("Method", "Without one, exact for each component that is small enough");
+    method->add_flag("--exact", "Exact, or else an error");
+    method->add_flag("--mean-field", "Mean-field");
+    method->add_flag("-p,--ms", "MC-SAT with Gibbs sweeps");
+    method->add_flag("-m,--map", "The true atoms of the most probable world");
+    method->add_flag("-a,--map-all", "All atoms of the most probable world, with 0 or 1");
+    method->require_option(0, 1);
+    infer.add_option("--maxSteps", "Samples, or iterations of mean-field or annealing")->check(count);
+
+    CLI::App& learn = add_mln_command(mln, "learn", "Learn weights by pseudo-likelihood");
+    learn.add_option("-t,--training", "Databases, each a world of its own")->type_name("A.db,...")->required();
+    learn.add_option("-o,--output", "Write here (default: standard output)")->type_name("OUT.mln");
+    auto* targets = learn.add_option("--ne", "Predict these from the others (default: all)")->type_name("P,...");
+    auto* generative = learn.add_flag("-g,--generative", "Use Alchemy's weak prior for generative learning");
+    learn.add_flag("-d,--discriminative", "The default with --ne")->needs(targets)->excludes(generative);
+    learn.add_flag("--noAddUnitClauses", "Add no clause for each predicate");
+    auto* deviation = learn.add_option("--priorStdDev", "Default: 2 with --ne, else 100")->check(CLI::PositiveNumber);
+    learn.add_option("--priorMean", "For formulas without a weight (default: 0)")->check(CLI::Number);
+    learn.add_flag("--noPrior", "Maximise the pseudo-likelihood alone")->excludes(deviation);
+    learn.add_option("--gMaxIter,--dNumIter", "The most iterations of L-BFGS")->check(count);
+}
+
+/// In the reverse order that CLI11 wants. Alchemy writes long options with one dash.
+std::vector<std::string> arguments_of(std::span<char*> words) {
+    std::vector<std::string> arguments(words.rbegin(), words.rend());
+    if (!words.empty() && arguments.back() == "mln") {
+        for (std::string& word : arguments) {
+            if (word.size() > 2 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0) {
+                word.insert(0, "-");
+            }
+        }
+    }
+    return arguments;
 }
 
 void describe(CLI::App& app) {
@@ -51,6 +112,8 @@ void describe(CLI::App& app) {
         ->needs(goal);
     train.add_option("--learning-rate", "The peak of the schedule")->check(CLI::PositiveNumber)->needs(goal);
     train.add_option("--threads", "Threads to use (default: all cores)")->check(CLI::Range(1, 1024))->needs(goal);
+
+    describe_mln(app);
 }
 
 /// `name(Value)` for each option that was given.
@@ -59,6 +122,10 @@ void append_given(const CLI::App& app, std::vector<Term>& options) {
         std::string name = option->get_single_name();
         std::ranges::replace(name, '-', '_');
         options.push_back(hunch::foreign::compound(name.c_str(), option->as<std::string>()));
+    }
+    for (const CLI::App* inner : app.get_subcommands()) {
+        options.push_back(hunch::foreign::compound("command", inner->get_name()));
+        append_given(*inner, options);
     }
 }
 
@@ -71,9 +138,6 @@ int run(const CLI::App& app) {
     try {
         load_module("command");
         std::vector<Term> options;
-        for (const CLI::App* command : commands) {
-            append_given(*command, options);
-        }
         append_given(app, options);
         const Term status;
         call("hunch_command", "main",
@@ -94,7 +158,7 @@ int main(int argc, char** argv) try {
     CLI::App app("Logic programming with neural predicates. Without a subcommand, opens the Prolog toplevel.", "hunch");
     describe(app);
     try {
-        app.parse(argc, argv);
+        app.parse(arguments_of(std::span(argv, argc).subspan(1)));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? EXIT_SUCCESS : wrong_call;
     }

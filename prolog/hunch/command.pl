@@ -7,6 +7,7 @@
 :- use_module(queries).
 :- use_module(model, [load_model/1, save_model/1]).
 :- use_module(train, [train/3]).
+:- autoload(markov/command, [mln_command/2]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(http/json), [json_write_dict/3]).
 :- autoload(library(lists), [member/2]).
@@ -102,6 +103,10 @@ system:term_expansion((?- Goal), (?- hunch_command:load_pending_model, Goal)) :-
     nb_current(hunch_model_file, _).
 
 command(toplevel, _, _).
+command(mln, _, Options) :-
+    member(command(Action), Options),
+    Action \== mln,
+    mln_command(Action, Options).
 command(run, Module, Options) :-
     query_results(Module, Results),
     (   memberchk(json(_), Options)

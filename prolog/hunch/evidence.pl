@@ -1,37 +1,47 @@
 :- module(hunch_evidence,
-          [ evidence_goal/2             % +Module, -Goal
+          [ evidence_goal/2,            % +Module, -Goal
+            observation/3               % +Module, -Atom, -Truth
           ]).
 
 /** <module> The program's evidence/1,2
 */
 
 :- use_module(analysis, [goal_traits/3, watch/1]).
+:- use_module(markov, [has_markov_logic/0]).
+:- autoload(markov/constraint, [constraint_goal/2]).
 :- autoload(library(apply), [foldl/4]).
 
 %!  evidence_goal(+Module, -Goal) is det.
 %
-%   Goal holds in the worlds that agree with the evidence that Module sees.
+%   Goal holds in the worlds that agree with the evidence that Module sees, and gives them their rules' weights.
 
 evidence_goal(Module, Goal) :-
-    findall(Observation, observation(Module, Observation), Observations),
-    foldl(conjoin, Observations, true, Goal).
+    findall(Observed, ( observation(Module, Atom, Truth), observed(Truth, Atom, Observed) ), Observations),
+    watch(hunch_markov:declared(_)),
+    (   has_markov_logic
+    ->  constraint_goal(Module, Rules)
+    ;   Rules = true
+    ),
+    foldl(conjoin, Observations, Rules, Goal).
+
+observed(true, Atom, Atom).
+observed(false, Atom, \+ Atom).
 
 conjoin(Observation, true, Observation) :- !.
 conjoin(Observation, Others, (Observation, Others)).
 
-observation(Module, Observation) :-
+%!  observation(+Module, -Atom, -Truth:oneof([true, false, none])) is nondet.
+
+observation(Module, Atom, Truth) :-
     (   declared(Module, evidence(Atom)),
         Truth = true
     ;   declared(Module, evidence(Atom, Truth))
     ),
     (   \+ ground(Atom-Truth)
     ->  throw(error(bad_clause('evidence must be ground', evidence(Atom, Truth)), _))
-    ;   Truth == true
-    ->  Observation = Atom
-    ;   Truth == false
-    ->  Observation = (\+ Atom)
-    ;   Truth \== none,
-        throw(error(bad_clause('evidence must be true or false', evidence(Atom, Truth)), _))
+    ;   memberchk(Truth, [true, false, none])
+    ->  true
+    ;   throw(error(bad_clause('evidence must be true or false', evidence(Atom, Truth)), _))
     ).
 
 declared(Module, Goal) :-

@@ -2,6 +2,7 @@
           [ save_model/1,               % +File
             load_model/1,               % +File
             model_changed/0,
+            in_program/2,               % +Program, +Module
             program_module/2            % ?Program, ?Module
           ]).
 
@@ -12,7 +13,8 @@
 :- use_module(choice, []).
 :- use_module(declarations, [program_network/2]).
 :- use_module(question, [declarations_changed/0]).
-:- autoload(neural, [read_model/4, write_model/4]).
+:- autoload(neural, [read_model/6, write_model/5]).
+:- autoload(markov/weights, [learnable_rules/1, replace_weights/1]).
 
 %!  program_module(?Program, ?Module) is nondet.
 %
@@ -25,23 +27,26 @@
 %   Writes all that was learned, with the optimiser's state, to one safetensors file. The file is replaced atomically.
 
 save_model(File) :-
-    with_model(write_model, File).
+    model_parts(File, Program, Path, Networks, Clauses, Rules),
+    write_model(Program, Path, Networks, Clauses, Rules).
 
 %!  load_model(+File) is det.
 %
 %   Reads what save_model/1 wrote. A file that does not match the program is refused, and nothing changes.
 
 load_model(File) :-
-    with_model(read_model, File),
+    model_parts(File, Program, Path, Networks, Clauses, Rules),
+    read_model(Program, Path, Networks, Clauses, Rules, Weights),
+    replace_weights(Weights),
     declarations_changed,
     model_changed.
 
-with_model(Action, File) :-
+model_parts(File, Program, Path, Networks, Clauses, Rules) :-
     absolute_file_name(File, Path),
     current_program(Program),
     findall(Name-Labels, ( program_network(Name, _), findall(Pair, labels(Program, Name, Pair), Labels) ), Networks),
     findall(Text-Heads, learnable_clause(Program, Text, Heads), Clauses),
-    call(Action, Program, Path, Networks, Clauses).
+    learnable_rules(Rules).
 
 labels(Program, Network, Predicate-Text) :-
     declared(Program, labels(head(Network, _, _, _), Table, _, Head)),
@@ -57,6 +62,11 @@ learnable_clause(Program, Text, Heads) :-
 declared(Program, Spec) :-
     hunch_choice:declared(Id, _, Spec, _),
     hunch_choice:declared_in(Id, Module),
+    in_program(Program, Module).
+
+%!  in_program(+Program, +Module) is semidet.
+
+in_program(Program, Module) :-
     (   program_module(Program, _)
     ->  once(program_module(Program, Module))
     ;   \+ program_module(_, Module)
@@ -64,7 +74,8 @@ declared(Program, Spec) :-
 
 %!  model_changed is det.
 %
-%   The user's own tables may hold what plain calls predicted before.
+%   The user's own tables may hold what plain calls predicted before, and so may a solved Markov network.
 
 model_changed :-
+    flag(hunch_model_version, Version, Version + 1),
     abolish_all_tables.

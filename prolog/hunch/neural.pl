@@ -1,6 +1,6 @@
 :- module(hunch_neural,
           [ % model.cpp
-            declare_idx/6, declare_layers/4, write_model/4, read_model/4,
+            declare_idx/6, declare_layers/4, write_model/5, read_model/6,
             % training.cpp
             examples_new/1, examples_count/2, examples_add/4, trainer_new/4, trainer_advance/5
           ]).

@@ -53,6 +53,11 @@ annotate(goal(_, Children), Children).
 annotate(rule(_, File:Line, Children), Children) :-
     file_base_name(File, Name),
     ansi_format(faint, '   % ~w:~w', [Name, Line]).
+annotate(push(_, Where, Amount), Children) :-
+    ( Amount > 0 -> Sign = + ; Sign = - ),
+    ( abs(Amount) =:= inf -> Size = certain ; format(atom(Size), '~3g', [abs(Amount)]) ),
+    ansi_format(bold, '   ~w~w', [Sign, Size]),
+    annotate(rule(_, Where, []), Children).
 annotate(choice(_, Probability, Verdict), []) :-
     ansi_format(bold, '   ~3g', [Probability]),
     (   Verdict = revised(Prediction, Confidence)

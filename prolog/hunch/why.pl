@@ -8,6 +8,8 @@
 */
 
 :- use_module(inference).
+:- use_module(markov, [is_unknown/1]).
+:- autoload(markov/inference, [atom_explanation/3]).
 :- autoload(proof, [best_proof/4]).
 :- autoload(render, [print_explanation/3]).
 
@@ -35,7 +37,14 @@ why(Goal) :-
 %     - rule(Head, File:Line, Children)
 %     - choice(Outcome, Probability, Verdict), where Verdict is `predicted`, or revised(Prediction, ItsProbability)
 %     - goal(Goal, Children), for a certain goal, or for a meta-call with the choices that it read
+%
+%   For an atom of an unknown predicate, Tree is goal(Atom, Pushes). Each is push(GroundRule, File:Line, Amount), the
+%   largest first, and says what that grounding adds to the atom's log odds.
 
+why(Goal, Tree) :-
+    is_unknown(Goal),
+    !,
+    atom_explanation(Goal, _, Tree).
 why(Goal, Tree) :-
     proof(Goal, Answer, Tree),
     Goal = _:Answer.
@@ -48,6 +57,10 @@ proof(Goal, Answer, Tree) :-
 %
 %   As why/2, with the probability of the answer that is explained.
 
+explanation(Goal, Probability, Tree) :-
+    is_unknown(Goal),
+    !,
+    atom_explanation(Goal, Probability, Tree).
 explanation(Goal, Probability, Tree) :-
     proof(Goal, Answer, Tree),
     findall(P, once(( prob(Goal, P), copy_term_nat(Goal, _:Instance), Instance =@= Answer )), [Probability]),

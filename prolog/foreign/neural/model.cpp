@@ -13,7 +13,8 @@ namespace {
 using Path = std::filesystem::path;
 
 /// `networks` has `Name-[Predicate-Labels, ...]` and `clauses` has `Text-Heads`, for all that the program declares.
-Model model_of(Program& program, Term networks, Term clauses) {
+/// `rules` has `Text-[Instance-Weight, ...]`.
+Model model_of(Program& program, Term networks, Term clauses, Term rules) {
     Model model;
     networks.for_each([&](Term entry) {
         const auto name = entry.argument(1).as<Atom>();
@@ -33,7 +34,22 @@ Model model_of(Program& program, Term networks, Term clauses) {
             }
         }
     });
+    rules.for_each([&](Term entry) {
+        auto& weights = model.rules[entry.argument(1).as<std::string>()];
+        entry.argument(2).for_each(
+            [&](Term pair) { weights[pair.argument(1).as<std::string>()] = pair.argument(2).as<double>(); });
+    });
     return model;
+}
+
+std::vector<Term> weight_terms(const Model& model) {
+    std::vector<Term> terms;
+    for (const auto& [text, weights] : model.rules) {
+        for (const auto& [instance, weight] : weights) {
+            terms.push_back(compound("weight", text, instance, weight));
+        }
+    }
+    return terms;
 }
 
 void declare_layers(Program& program, Atom name, const std::string& architecture, Term layer_list) {
@@ -55,13 +71,13 @@ void define_all(const Definitions& define) {
         declare_layers(program, name, architecture, layers);
     });
 
-    define("write_model", [](Program& program, const Path& path, Term networks, Term clauses) {
+    define("write_model", [](Program& program, const Path& path, Term networks, Term clauses, Term rules) {
         const std::scoped_lock lock(program.mutex);
-        save_model(path, model_of(program, networks, clauses));
+        save_model(path, model_of(program, networks, clauses, rules));
     });
-    define("read_model", [](Program& program, const Path& path, Term networks, Term clauses) {
+    define("read_model", [](Program& program, const Path& path, Term networks, Term clauses, Term rules, Term weights) {
         const std::scoped_lock lock(program.mutex);
-        Model model = model_of(program, networks, clauses);
+        Model model = model_of(program, networks, clauses, rules);
         load_model(path, model);
         program.learnable.clear();
         for (auto& [text, clause] : model.clauses) {
@@ -70,6 +86,7 @@ void define_all(const Definitions& define) {
                 program.learnable[text][instance] = std::make_shared<Distribution>(std::move(distribution));
             }
         }
+        return weights.unify(weight_terms(model));
     });
 }
 
