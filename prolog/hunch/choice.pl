@@ -12,7 +12,7 @@ A choice is known by the `Id` of its clause and the values of that clause's `Var
 are its inputs. Its outcomes are numbered from 1, in the order of its heads or labels; one more stands for "none of
 the heads". A clause's `Spec` is one of:
 
-  - alternatives(Kind, [Annotation-Head, ...], Body), where Kind is `fixed` or learnable(Text)
+  - alternatives(Kind, [Annotation-Head, ...], Body), where Kind is `fixed`, learnable(Text) or unknown(Module)
   - labels(NetworkHead, labels(Label, ...), Output, Head)
   - neural_fact(NetworkHead, Head)
 */
@@ -21,6 +21,7 @@ the heads". A clause's `Spec` is one of:
 
 :- use_module(core).
 :- autoload(leaves, [escaped_outcome/4]).
+:- autoload(markov/inference, [predicted_truth/3]).
 :- autoload(library(apply), [include/3, maplist/2, maplist/3]).
 :- autoload(library(lists), [append/3, max_list/2, member/2, nth0/3, nth1/3, sum_list/2]).
 :- autoload(library(pairs), [pairs_values/2]).
@@ -46,6 +47,8 @@ outcome(Id, Variables, Index) :-
         (   Spec = labels(Head, _, _, _)
         ->  current_program(Program),
             predicted_outcome(Program, Head, Variables, Index)
+        ;   Spec = alternatives(unknown(Module), [_-Atom], _)
+        ->  predicted_truth(Module, Atom, true)
         ;   spec_probabilities(Spec, Variables, Where, Probabilities),
             likeliest(Probabilities, Index, _)
         )

@@ -12,6 +12,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- use_module(model, []).
 :- use_module(question, [forget_questions/0]).
 :- use_module(why).
+:- autoload(markov/weights, [forget_weights/1]).
 :- autoload(render, [print_explanation/3]).
 :- autoload(library(apply), [foldl/5]).
 :- autoload(library(prolog_wrap), [wrap_predicate/4]).
@@ -73,6 +74,7 @@ destroy(Module) :-
            ),
            retractall(Module:Head)),
     forall(retract(hunch_choice:declared_in(Id, Module)), retractall(hunch_choice:declared(Id, _, _, _))),
+    forget_weights(Program),
     retractall(broken(Module, _, _)),
     retractall(hunch_model:program_module(Program, _)),
     forget_program(Program),

@@ -15,7 +15,7 @@
 :- use_module(context, [unpack/2]).
 :- use_module(question).
 :- autoload(bounds, [tighten/4]).
-:- autoload(library(apply), [include/3, maplist/3, maplist/4]).
+:- autoload(library(apply), [exclude/3, include/3, maplist/3, maplist/4]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2, nth0/3]).
 :- autoload(library(occurs), [sub_var/2]).
@@ -124,7 +124,11 @@ assignment(Goal, Assignment, Probability) :-
     unpack(Packed, Variables),
     maplist(assigned, Choices, Values, Keyed),
     keysort(Keyed, Sorted),
-    pairs_values(Sorted, Assignment).
+    pairs_values(Sorted, All),
+    exclude(is_rule_coin, All, Assignment).
+
+% These carry the weights of rules, and follow from the other outcomes.
+is_rule_coin(outcome(rule_coin, _, _)).
 
 found(Search, Number, Values, Probability) :-
     repeat,
