@@ -21,7 +21,7 @@ the heads". A clause's `Spec` is one of:
 
 :- use_module(core).
 :- autoload(leaves, [escaped_outcome/4]).
-:- autoload(markov/inference, [predicted_truth/3]).
+:- autoload('markov/inference', [predicted_truth/3]).
 :- autoload(library(apply), [include/3, maplist/2, maplist/3]).
 :- autoload(library(lists), [append/3, max_list/2, member/2, nth0/3, nth1/3, sum_list/2]).
 :- autoload(library(pairs), [pairs_values/2]).

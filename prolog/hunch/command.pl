@@ -7,7 +7,7 @@
 :- use_module(queries).
 :- use_module(model, [load_model/1, save_model/1]).
 :- use_module(train, [train/3]).
-:- autoload(markov/command, [mln_command/2]).
+:- autoload('markov/command', [mln_command/2]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(http/json), [json_write_dict/3]).
 :- autoload(library(lists), [member/2]).

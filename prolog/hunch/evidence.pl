@@ -8,7 +8,7 @@
 
 :- use_module(analysis, [goal_traits/3, watch/1]).
 :- use_module(markov, [has_markov_logic/0]).
-:- autoload(markov/constraint, [constraint_goal/2]).
+:- autoload('markov/constraint', [constraint_goal/2]).
 :- autoload(library(apply), [foldl/4]).
 
 %!  evidence_goal(+Module, -Goal) is det.

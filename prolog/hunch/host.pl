@@ -12,7 +12,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- use_module(model, []).
 :- use_module(question, [forget_questions/0]).
 :- use_module(why).
-:- autoload(markov/weights, [forget_weights/1]).
+:- autoload('markov/weights', [forget_weights/1]).
 :- autoload(render, [print_explanation/3]).
 :- autoload(library(apply), [foldl/5]).
 :- autoload(library(prolog_wrap), [wrap_predicate/4]).

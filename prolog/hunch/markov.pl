@@ -20,10 +20,10 @@ also gets a clause that makes each of its atoms a fair coin, which is how prob/2
 
 :- use_module(core, [current_program/1]).
 :- autoload(model, [in_program/2]).
-:- autoload(markov/declarations, [rule_expansion/4, unknown_expansion/3]).
-:- autoload(markov/inference, [atom_marginal/3, best_world/3]).
-:- autoload(markov/learn, [learn_program/2]).
-:- autoload(markov/weights, [current_weight/3, print_rules/0]).
+:- autoload('markov/declarations', [rule_expansion/4, unknown_expansion/3]).
+:- autoload('markov/inference', [atom_marginal/3, best_world/3]).
+:- autoload('markov/learn', [learn_program/2]).
+:- autoload('markov/weights', [current_weight/3, print_rules/0]).
 
 :- op(950, xfx, ::).
 :- op(950, xfx, ::\+).

@@ -14,7 +14,7 @@
 :- use_module(declarations, [program_network/2]).
 :- use_module(question, [declarations_changed/0]).
 :- autoload(neural, [read_model/6, write_model/5]).
-:- autoload(markov/weights, [learnable_rules/1, replace_weights/1]).
+:- autoload('markov/weights', [learnable_rules/1, replace_weights/1]).
 
 %!  program_module(?Program, ?Module) is nondet.
 %

@@ -9,7 +9,7 @@
 
 :- use_module(inference).
 :- use_module(markov, [is_unknown/1]).
-:- autoload(markov/inference, [atom_explanation/3]).
+:- autoload('markov/inference', [atom_explanation/3]).
 :- autoload(proof, [best_proof/4]).
 :- autoload(render, [print_explanation/3]).
 

@@ -107,7 +107,7 @@ closed_fact(database(Tables, Domains), Open, Fact) :-
 observations(Declarations, database(Tables, Domains), Open, Observations) :-
     convlist(observed(Declarations, Domains, Open), Tables, Observations).
 
-observed(Declarations, Domains, Open, table(Name, Pattern, True, False, Unknown, _), hunch_mln:Functor/Arity-Pairs) :-
+observed(Declarations, Domains, Open, table(Name, Pattern, True, False, Unknown, _), (hunch_mln:Functor/Arity)-Pairs) :-
     memberchk(Name-Otherwise, Open),
     functor(Pattern, Functor, Arity),
     (   Otherwise == false
