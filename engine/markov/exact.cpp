@@ -146,8 +146,8 @@ double apply(const Move& move, State& state) {
 
 } // namespace
 
-std::optional<Exact> Exact::compile(const Network& network, std::size_t budget) {
-    if (network.literals.size() > budget) {
+std::optional<Exact> Exact::compile(const Network& network, std::size_t budget, std::size_t foresight) {
+    if (network.literals.size() * foresight > budget) {
         return {};
     }
     const Occurrences occurrences(network);
@@ -157,10 +157,11 @@ std::optional<Exact> Exact::compile(const Network& network, std::size_t budget) 
     // Nodes are numbered from the root down here, and the other way round in a circuit.
     std::vector<std::uint32_t> first_edge{0}, children;
     std::vector<State> states(1), next_states;
+    std::size_t variables_left = network.variable_count();
     for (const std::uint32_t variable : narrow_order(network, occurrences)) {
         const auto moves = frontier.pass(variable);
         const std::size_t cost = states.size() * moves.size() * (1 + frontier.words());
-        if (cost > budget) {
+        if (cost * std::min(foresight, variables_left--) > budget) {
             return {};
         }
         budget -= cost;

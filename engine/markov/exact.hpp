@@ -12,7 +12,8 @@ class Exact {
 public:
     /// Empty if it would take more than `budget`, which counts edges and the words of the states that they lead to.
     /// The network must be satisfiable, and outlive the result.
-    static std::optional<Exact> compile(const Network& network, std::size_t budget);
+    /// With `foresight`, gives up as soon as that many more variables as costly as the last would be too much.
+    static std::optional<Exact> compile(const Network& network, std::size_t budget, std::size_t foresight = 1);
 
     /// By atom.
     [[nodiscard]] std::vector<double> marginals() const;

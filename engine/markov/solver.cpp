@@ -17,6 +17,7 @@ namespace {
 // Each is about what a second or so allows.
 constexpr std::size_t automatic_circuit_budget = 4'000'000;
 constexpr std::size_t automatic_sampling_clauses = 20'000;
+constexpr std::size_t foresight = 32;
 
 /// Calls `visit` with what is left of each clause once each atom is replaced by the literal of `replacement`.
 template <class Replacement, class Visit>
@@ -142,7 +143,8 @@ Estimate Solver::solve(std::uint32_t component) const {
     const Method method = settings_.method == Method::mean_field && has_hard ? Method::automatic : settings_.method;
     if (method == Method::exact || method == Method::automatic) {
         const std::size_t budget = method == Method::exact ? settings_.circuit_limit : automatic_circuit_budget;
-        if (const auto exact = Exact::compile(network, std::min(budget, settings_.circuit_limit))) {
+        if (const auto exact = Exact::compile(network, std::min(budget, settings_.circuit_limit),
+ method == Method::exact ? 1 : foresight)) {
             return settings_.best_world ? of_world(Method::exact, exact->best_world())
                                         : Estimate{.probabilities = exact->marginals()};
         }

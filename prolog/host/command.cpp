@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cstdlib>
 #include <span>
@@ -53,19 +54,23 @@ void describe_mln(CLI::App& app) {
     infer.add_option("-r,--result", "Write here (default: standard output)")->type_name("FILE");
     infer.add_option("--ow", "Predicates that are open although they have evidence")->type_name("P,...");
     infer.add_option("--cw", "Predicates that are closed although they have no evidence")->type_name("P,...");
-    auto* method = infer.add_option_group("Method", "Without one, exact for each component that is small enough");
-    method->add_flag("--exact", "Exact, or else an error");
-    method->add_flag("--mean-field", "Mean-field");
-    method->add_flag("-p,--ms", "MC-SAT with Gibbs sweeps");
-    method->add_flag("-m,--map", "The true atoms of the most probable world");
-    method->add_flag("-a,--map-all", "All atoms of the most probable world, with 0 or 1");
-    method->require_option(0, 1);
+    const std::array methods{
+        infer.add_flag("--exact", "Exact, or else an error (default: exact where a component is small enough)"),
+        infer.add_flag("--mean-field", "Mean-field"), infer.add_flag("-p,--ms", "MC-SAT with Gibbs sweeps"),
+        infer.add_flag("-m,--map", "The true atoms of the most probable world"),
+        infer.add_flag("-a,--map-all", "All atoms of the most probable world, with 0 or 1")};
+    for (std::size_t later = 1; later < methods.size(); ++later) {
+        for (CLI::Option* earlier : std::span(methods).first(later)) {
+            earlier->excludes(methods.at(later));
+        }
+    }
     infer.add_option("--maxSteps", "Samples, or iterations of mean-field or annealing")->check(count);
 
     CLI::App& learn = add_mln_command(mln, "learn", "Learn weights by pseudo-likelihood");
     learn.add_option("-t,--training", "Databases, each a world of its own")->type_name("A.db,...")->required();
     learn.add_option("-o,--output", "Write here (default: standard output)")->type_name("OUT.mln");
     auto* targets = learn.add_option("--ne", "Predict these from the others (default: all)")->type_name("P,...");
+    learn.add_option("--ow", "Predicates whose missing atoms are unobserved, not false")->type_name("P,...");
     auto* generative = learn.add_flag("-g,--generative", "Use Alchemy's weak prior for generative learning");
     learn.add_flag("-d,--discriminative", "The default with --ne")->needs(targets)->excludes(generative);
     learn.add_flag("--noAddUnitClauses", "Add no clause for each predicate");

@@ -118,7 +118,9 @@ void define_inference(const Definitions& define) {
         solving(named, [&] {
             for_each_match(named, relation, pattern, [&](Literal literal, Term atom) {
                 const auto answer = solver.answer(literal);
-                used.emplace(answer.method, answer.converged);
+                if (!is_decided(literal)) {
+                    used.emplace(answer.method, answer.converged);
+                }
                 pairs.add(atom, answer.probability);
             });
         });

@@ -96,7 +96,7 @@ print_json(Options, Value) :-
 % Weigh is called with the weight and the key of each soft clause.
 clause_rules(Clauses, Open, Options, Weigh, Rules) :-
     pairs_keys(Open, Names),
-    findall(rule(hunch_mln, Annotation, Formula, Where),
+    findall(rule(mln, Annotation, Formula, Where),
             ( member(clause(Weight, Literals, Plus, Where), Clauses),
               clause_rule(Names, Literals, Formula),
               (   Weight == hard
@@ -119,7 +119,7 @@ action(infer, Mln, Options) :-
     (   given(print_rules, Options)
     ->  print_database(Declarations, Database, Open)
     ;   memberchk(text(_, _, true), Texts)
-    ->  with_database(Declarations, Database, Open, Observations,
+    ->  with_database(Database, Open, Observations,
                       infer(world(Declarations, Observations), Database, Options))
     ;   throw(usage('Say what to infer, with -q or -f', []))
     ).
@@ -131,11 +131,17 @@ action(learn, Mln, Options) :-
     ->  predicate_names(ne, Mln, Options, Targets)
     ;   findall(Name, member(predicate(Name, _, plain, _), Predicates), Targets)
     ),
-    findall(Name-none,
+    predicate_names(ow, Mln, Options, Opened),
+    findall(Name-Otherwise,
             ( member(predicate(Name, _, _, _), Predicates),
-              once(( memberchk(Name, Targets)
-                   ; member(database(Tables, _), Databases), memberchk(table(Name, _, _, _, [_|_], _), Tables)
-                   ))
+              (   memberchk(Name, Opened)
+              ->  Otherwise = none
+              ;   (   memberchk(Name, Targets)
+                  ;   member(database(Tables, _), Databases),
+                      memberchk(table(Name, _, _, _, [_|_], _), Tables)
+                  )
+              ->  Otherwise = false
+              )
             ),
             Open),
     findall(Unit, ( \+ given(noAddUnitClauses, Options), unit_clause(Mln, Targets, Unit) ), Units),
@@ -217,7 +223,7 @@ infer(World, database(Tables, _), Options) :-
     report_methods(Told, Methods),
     pairs_keys(Methods, All),
     list_to_set(All, Names),
-    atomic_list_concat(Names, ', ', Listed),
+    ( Names == [] -> Listed = exact ; atomic_list_concat(Names, ', ', Listed) ),
     format(user_error, 'Method: ~w~n', [Listed]),
     ( given(map, Options) -> include(subsumes_term(_-1.0), Answers, Shown) ; Shown = Answers ),
     writing(result, Options, forall(member(Atom-P, Shown), print_answer(Options, Atom, P))),
@@ -265,7 +271,7 @@ learnable_weight(Mean, Weight, Key, _, weight(Learnable)) :-
     ( Weight = soft(Initial) -> true ; Initial = Mean ),
     Learnable =.. [t, Initial|Key].
 
-learning_options([database(Tables, _)|_], Names, Options, [targets(Targets), missing(false), prior(Prior)|Rest]) :-
+learning_options([database(Tables, _)|_], Names, Options, [targets(Targets), prior(Prior)|Rest]) :-
     findall(Functor/Arity, ( member(Name, Names), memberchk(table(Name, Pattern, _, _, _, _), Tables), functor(Pattern, Functor, Arity) ),
             Targets),
     (   given(noPrior, Options)
@@ -280,7 +286,7 @@ learning_options([database(Tables, _)|_], Names, Options, [targets(Targets), mis
 
 training_worlds(Declarations, Databases, Open, Take) :-
     forall(member(Database, Databases),
-           with_database(Declarations, Database, Open, Observations, call(Take, world(Declarations, Observations)))).
+           with_database(Database, Open, Observations, call(Take, world(Declarations, Observations)))).
 
 % `Weight-Text`. A clause with a weight per constant comes once for each constant of the databases.
 learned_clause(Clauses, Rules, Weights, Databases, Weight-Text) :-

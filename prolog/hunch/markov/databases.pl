@@ -1,7 +1,7 @@
 :- module(hunch_markov_databases,
           [ read_databases/3,           % +Mln, +Texts, -Database
             mln_declarations/4,         % +Mln, +Open, +Rules, -Declarations
-            with_database/5,            % +Declarations, +Database, +Open, -Observations, :Goal
+            with_database/4,            % +Database, +Open, -Observations, :Goal
             print_database/3            % +Declarations, +Database, +Open
           ]).
 
@@ -20,9 +20,9 @@ not simply closed, where Otherwise is `none`, or `false` if only the atoms marke
 :- autoload(library(apply), [convlist/3, maplist/3, maplist/4]).
 :- autoload(library(lists), [append/2, append/3, member/2, reverse/2]).
 :- autoload(library(ordsets), [ord_subtract/3]).
-:- autoload(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_keys_values/3]).
+:- autoload(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
 
-:- meta_predicate with_database(+, +, +, -, 0).
+:- meta_predicate with_database(+, +, -, 0).
 
 %!  read_databases(+Mln, +Texts:list, -Database) is det.
 %
@@ -60,7 +60,7 @@ table(predicate(Name, Functor, Types), atoms(True, False, Unknown, Last), table(
 %   The unknown predicates come after the rules, so that the Nth rule is the Nth declaration.
 
 mln_declarations(mln(Predicates, _, _), Open, Rules, Declarations) :-
-    findall(unknown(hunch_mln, Spec, none, Where),
+    findall(unknown(mln, Spec, none, Where),
             ( member(predicate(Name, Arguments, _, Where), Predicates),
               memberchk(Name-_, Open),
               signature(predicate(Name, Arguments, _, _), predicate(_, Functor, _)),
@@ -73,19 +73,19 @@ mln_declarations(mln(Predicates, _, _), Open, Rules, Declarations) :-
 prolog_argument(one(Type), one(Functor)) :- !, type_functor(Type, Functor).
 prolog_argument(Type, Functor) :- type_functor(Type, Functor).
 
-%!  with_database(+Declarations, +Database, +Open, -Observations:list, :Goal) is semidet.
+%!  with_database(+Database, +Open, -Observations:list, :Goal) is semidet.
 %
-%   Calls Goal once, with the types and the closed predicates as facts of the module `hunch_mln`.
+%   Calls Goal once, with the types and the closed predicates as facts of the module `mln`.
 
-with_database(Declarations, Database, Open, Observations, Goal) :-
+with_database(Database, Open, Observations, Goal) :-
     findall(Pattern, predicate_pattern(Database, Pattern), Patterns),
-    setup_call_cleanup(forall(member(Pattern, Patterns), ( functor(Pattern, Name, Arity), dynamic(hunch_mln:Name/Arity) )),
-                       ( forall(closed_fact(Database, Open, Fact), assertz(hunch_mln:Fact)),
+    setup_call_cleanup(forall(member(Pattern, Patterns), ( functor(Pattern, Name, Arity), dynamic(mln:Name/Arity) )),
+                       ( forall(closed_fact(Database, Open, Fact), assertz(mln:Fact)),
                          refresh,
-                         observations(Declarations, Database, Open, Observations),
+                         observations(Database, Open, Observations),
                          once(Goal)
                        ),
-                       forall(member(Pattern, Patterns), retractall(hunch_mln:Pattern))).
+                       forall(member(Pattern, Patterns), retractall(mln:Pattern))).
 
 predicate_pattern(database(Tables, Domains), Pattern) :-
     (   member(table(_, Pattern, _, _, _, _), Tables)
@@ -104,30 +104,29 @@ closed_fact(database(Tables, Domains), Open, Fact) :-
         member(Fact, True)
     ).
 
-observations(Declarations, database(Tables, Domains), Open, Observations) :-
-    convlist(observed(Declarations, Domains, Open), Tables, Observations).
+observations(database(Tables, _), Open, Observations) :-
+    convlist(observed(Open), Tables, Observations).
 
-observed(Declarations, Domains, Open, table(Name, Pattern, True, False, Unknown, _), (hunch_mln:Functor/Arity)-Pairs) :-
+observed(Open, table(Name, Pattern, True, False, Unknown, _), observed(mln:Functor/Arity, Pairs, Otherwise)) :-
     memberchk(Name-Otherwise, Open),
     functor(Pattern, Functor, Arity),
-    (   Otherwise == false
-    ->  functor(Spec, Functor, Arity),
+    findall(Truth-Atom, ( member(Truth-Atoms, [true-True, false-False, none-Unknown]), member(Atom, Atoms) ), Pairs).
+
+% Prolog's evidence has no closed world, so it lists the false atoms too.
+observation(Declarations, Domains, observed(_:Functor/Arity, Pairs, Otherwise), Truth, Atom) :-
+    (   member(Truth-Atom, Pairs)
+    ;   Otherwise == false,
+        Truth = false,
+        functor(Spec, Functor, Arity),
         memberchk(unknown(_, Spec, _, _), Declarations),
-        findall(Pattern, every_atom(Spec, Domains, Pattern), All),
-        append(True, Unknown, Listed),
+        Spec =.. [_|Arguments],
+        findall(Each, ( maplist(domain_member(Domains), Arguments, Values), Each =.. [Functor|Values] ), All),
+        pairs_values(Pairs, Listed),
         sort(All, Every),
         sort(Listed, Excepted),
-        ord_subtract(Every, Excepted, Closed)
-    ;   Closed = []
-    ),
-    findall(Truth-Atom,
-            ( member(Truth-Atoms, [true-True, false-False, false-Closed, none-Unknown]), member(Atom, Atoms) ),
-            Pairs).
-
-every_atom(Spec, Domains, Atom) :-
-    Spec =.. [_|Arguments],
-    Atom =.. [_|Values],
-    maplist(domain_member(Domains), Arguments, Values).
+        ord_subtract(Every, Excepted, Closed),
+        member(Atom, Closed)
+    ).
 
 domain_member(Domains, Argument, Value) :-
     argument_type(Argument, Functor, _),
@@ -140,7 +139,7 @@ domain_member(Domains, Argument, Value) :-
 %   Prints a knowledge base with the same meaning.
 
 print_database(Declarations, Database, Open) :-
-    Database = database(Tables, _),
+    Database = database(Tables, Domains),
     forall(member(unknown(_, Spec, _, _), Declarations), print_clause((:- unknown(Spec)))),
     forall(( predicate_pattern(Database, Pattern), \+ ( member(table(Name, Pattern, _, _, _, _), Tables), memberchk(Name-_, Open) ) ),
            ( functor(Pattern, Functor, Arity), print_clause((:- dynamic(Functor/Arity))) )),
@@ -148,8 +147,9 @@ print_database(Declarations, Database, Open) :-
     forall(member(rule(_, Annotation, Formula, _), Declarations), print_rule(Annotation, Formula)),
     nl,
     forall(closed_fact(Database, Open, Fact), print_clause(Fact)),
-    observations(Declarations, Database, Open, Observations),
-    forall(( member(_-Pairs, Observations), member(Truth-Atom, Pairs) ), print_clause(evidence(Atom, Truth))),
+    observations(Database, Open, Observations),
+    forall(( member(Observed, Observations), observation(Declarations, Domains, Observed, Truth, Atom) ),
+           print_clause(evidence(Atom, Truth))),
     forall(( member(table(_, _, _, _, _, Queried), Tables), member(Query, Queried) ), print_clause(query(Query))).
 
 print_clause(Clause) :-

@@ -110,7 +110,8 @@ atom_marginal(Module:Atom, Probability, Options) :-
     member(Probability-Shown-Relation, Ranked),
     (   option(method(Name), Options),
         var(Name)
-    ->  answers(Solution, Relation, Shown, _, [Name-_])
+    ->  answers(Solution, Relation, Shown, _, Own),
+        ( Own = [Name-_] -> true ; Name = exact )
     ;   true
     ).
 
@@ -161,7 +162,7 @@ predicted_truth(Module, Atom, Truth) :-
     once(unknown_relation(Solution, Module:Atom, Relation)),
     answers(Solution, Relation, Atom, [_-Value], Methods),
     arg(3, Solution, Solver),
-    (   Methods \= [exact-_],
+    (   Methods = [annealing-_],
         \+ nb_current(hunch_markov_warned, Solver)
     ->  nb_setval(hunch_markov_warned, Solver),
         report_methods(auto, Methods)

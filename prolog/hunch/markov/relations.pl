@@ -28,6 +28,7 @@ each type, and `volatile` if the result must not be kept. The session grounds wh
 :- autoload(library(lists), [member/2]).
 :- autoload(library(occurs), [sub_var/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
+:- autoload(library(solution_sequences), [limit/2]).
 
 %!  add_unknown(+Builder, +Source, +Declaration, +Observations:list(pair), +IsTarget, +Otherwise) is det.
 %
@@ -163,11 +164,13 @@ goal_instances(Term, Context, Types, Where, Instances) :-
     include(shares_variable(Variables), Types, Own),
     foldl(count_open(Goals), Own, []-1, _-Count),
     current_prolog_flag(hunch_network_limit, Limit),
-    (   Count > Limit // 10                     % Prolog takes that much more room for a tuple
-    ->  strip_module(Term, _, Culprit),
+    Most is Limit // 10,                        % Prolog takes that much more room for a tuple
+    (   Count < Most,
+        findall(Variables, limit(Most, ( maplist(call, Goals), maplist(of_type, Own) )), Found),
+        \+ length(Found, Most)
+    ->  sort(Found, Instances)
+    ;   strip_module(Term, _, Culprit),
         raise(markov(too_large(Culprit, Limit)), Where)
-    ;   findall(Variables, ( maplist(call, Goals), maplist(of_type, Own) ), Found),
-        sort(Found, Instances)
     ).
 
 shares_variable(Variables, Term) :-
