@@ -15,3 +15,11 @@ dependencies:
       - pysdd==1.0.6
       - ablkit==1.0.0
       - klaycircuits==0.1.2
+      - opt_einsum==3.4.0 # lets torch.einsum choose the order of contraction
+      # pracmln needs these. Its own setup.py does not run here, so markov.py installs it.
+      - appdirs
+      - dnutils
+      - mpmath
+      - psutil
+      - scipy
+      - tabulate

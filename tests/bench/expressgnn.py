@@ -42,7 +42,8 @@ def write_part(source: Path, folder: Path) -> Part:
     truth = {query.lstrip("!").replace(" ", ""): query[0] != "!" for query in queries}
     part = Part(*(folder / name for name in ("a.mln", "f.mln", "e.db", "t.db")), truth=truth)
     part.mln.write_text("\n".join([*predicates, *rules, ""]))
-    formulas = [re.sub(r"^\S+\s+", "", rule) for rule in rules]
+    # As in ExpressGNN and LogicMP, a rule has one weight, and `+` means nothing.
+    formulas = [re.sub(r"^\S+\s+|\+", "", rule) for rule in rules]
     part.formulas.write_text("\n".join([*predicates, *formulas, ""]))
     part.evidence.write_text("\n".join([*facts, ""]))
     part.training.write_text("\n".join([*facts, *queries, ""]))

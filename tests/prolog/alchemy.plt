@@ -52,7 +52,7 @@ test(existential) :-
            ["Has(Tea)"-4 / 7, "Has(Coffee)"-4 / 7, "Has(Juice)"-4 / 7]).
 
 test(functions_and_arithmetic) :-
-    infers("int = {1, ..., 3}\nOn(int)\nint next(int)\nOn(next(x)).\nx + 1 >= 3 ^ x != 3 => !On(x).", "3 = next(1)", ['-q', 'On'],
+    infers("int = {1, ..., 3}\nOn(int)\nint next(int)\nOn(next(x)).\nx + 1 >= 3 ^ x != 3 => !On(x).", "3 = next(1)\n3 = next(2)\n3 = next(3)", ['-q', 'On'],
            ["On(1)"-0.5, "On(2)"-0, "On(3)"-1]).
 
 test(best_world) :-

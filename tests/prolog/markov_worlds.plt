@@ -55,20 +55,19 @@ formula(Depth, Terms, Formula) :-
     formula(Less, [Z, Z|Terms], C),
     random_member(Formula, [(A, B), (A ; B), (A ==> B), (A <=> B), \+ A, exists(Z, (person(Z), C))]).
 
-% A soft rule is true for more groundings than its conjunction with the types, but only by a constant.
 rule(rule(Annotation, Free, Formula)) :-
     random_between(0, 3, Depth),
     formula(Depth, [X, Y, X, Y, a, c], Body),
-    include([V]>>sub_var(V, Body), [X, Y], Free),
-    (   maybe(0.2)
-    ->  Annotation = hard,
-        foldl([V, F, (person(V) ==> F)]>>true, Free, Body, Formula)
-    ;   random_member(Weight, [-2.0, -0.7, 0.4, 1.3, 2.5]),
-        Annotation = weight(Weight),
-        ( maybe -> foldl([V, F, (person(V) ==> F)]>>true, Free, Body, Formula)
-        ; foldl([V, F, (person(V), F)]>>true, Free, Body, Formula)
-        )
-    ).
+    include(occurs_in(Body), [X, Y], Free),
+    random_member(Annotation, [hard, weight(-2.0), weight(-0.7), weight(0.4), weight(1.3)]),
+    ( ( Annotation == hard ; maybe ) -> Connective = (==>) ; Connective = (',') ),
+    foldl(typed(Connective), Free, Body, Formula).
+
+occurs_in(Term, Variable) :-
+    sub_var(Variable, Term).
+
+typed(Connective, Variable, Body, Formula) :-
+    Formula =.. [Connective, person(Variable), Body].
 
 rule_factor(World, rule(Annotation, Free, Formula), Before, After) :-
     (   Annotation = weight(Weight)

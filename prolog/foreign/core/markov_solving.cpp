@@ -140,7 +140,8 @@ void define_inference(const Definitions& define) {
         });
         return result.unify(terms);
     });
-    define("theory_clauses", [](NamedTheory& named, Term clauses) {
+    define("theory_clauses", [](NamedTheory& named, std::size_t limit, Term clauses) {
+        named.theory.size_limit = limit;
         Network network;
         named.blaming([&] { network = satisfiable_network(named.theory); });
         return clauses.unify(clause_terms(network));

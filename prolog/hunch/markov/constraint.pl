@@ -31,8 +31,8 @@ constraint_goal(Module, Goal) :-
     program_declarations(Declared),
     foldl(without_exclusion, Declared, Declarations, []),
     program_world(Module, Declarations, World, _),
-    smaller_limit(build_theory(World, [opaque(Opaque)], built(Theory, Relations, _)),
-                  blaming(Declarations, theory_clauses(Theory, Clauses))),
+    build_theory(World, [opaque(Opaque)], built(Theory, Relations, _)),
+    ground_clauses(Declarations, Theory, Clauses),
     findall((Home:Atom)-Literal,
             ( member((Home:Pattern)-Relation, Relations),
               theory_atoms(Theory, Relation, Pattern, Atoms),
@@ -46,11 +46,11 @@ constraint_goal(Module, Goal) :-
     comma_list(Goal, Conjuncts).
 
 % These clauses go through Prolog's grounder, which takes a hundred times the room.
-smaller_limit(Build, Ground) :-
+ground_clauses(Declarations, Theory, Clauses) :-
     current_prolog_flag(hunch_network_limit, Limit),
     Smaller is Limit // 100,
     setup_call_cleanup(set_prolog_flag(hunch_network_limit, Smaller),
-                       ( Build, Ground ),
+                       blaming(Declarations, theory_clauses(Theory, Smaller, Clauses)),
                        set_prolog_flag(hunch_network_limit, Limit)).
 
 % Each unknown atom is a coin of its own here, so hard rules must say that exactly one is true.

@@ -66,7 +66,8 @@ solution(Module, Settings, Query, Solution) :-
     ;   new_solution(Module, Settings, Query, Solution, Lasting),
         (   Lasting == true,
             term_attvars(Goal, [])
-        ->  trie_update(Cache, Slot, kept(Key, Goal, Relation, Solution))
+        ->  ignore(trie_delete(Cache, Slot, _)),      % trie_update/3 miscounts the atoms of a value that it replaces
+            trie_insert(Cache, Slot, kept(Key, Goal, Relation, Solution))
         ;   true
         )
     ).

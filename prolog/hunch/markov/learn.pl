@@ -82,7 +82,7 @@ program_worlds(Module, Declared, Databases, Seen, Take) :-
     forall(member(Facts, Databases),
            with_facts(Module, Facts,
                       ( program_world(Module, Declared, world(_, Observations), Others),
-                        (   member(_-Pairs, Observations),
+                        (   member(observed(_, Pairs, _), Observations),
                             memberchk(false-_, Pairs)
                         ->  nb_setarg(1, Seen, both)
                         ;   true
@@ -106,13 +106,13 @@ learn_worlds(Visit, Declarations, Options, Weights, Unobserved) :-
     findall(Name/Arity, ( member(unknown(_, Spec, _, _), Declarations), functor(Spec, Name, Arity) ), Unknown),
     option(targets(Targets), Options, Unknown),
     forall(member(Target, Targets), ( memberchk(Target, Unknown) -> true ; existence_error(unknown_predicate, Target) )),
-    ( option(missing(false), Options) -> Otherwise = false ; Otherwise = none ),
+    ( option(missing(false), Options) -> Closed = [otherwise(false)] ; Closed = [] ),
     option(prior(Prior), Options, 2),
     ( Prior == none -> Deviation is inf ; must_be(between(1.0e-6, inf), Prior), Deviation = Prior ),
     option(iterations(Iterations), Options, 2000),
     option(seed(Seed), Options, 1),
     constants_new(Constants),
-    Settings = [constants(Constants), targets(Targets), otherwise(Otherwise)],
+    Settings = [constants(Constants), targets(Targets)|Closed],
     setup_call_cleanup(learner_new(Learner),
                        ( call(Visit, hunch_markov_learn:add_world(Learner, Settings)),
                          learner_fit(Learner, Constants, Deviation, Iterations, Seed, Found, report(Unobserved, Converged))

@@ -3,7 +3,7 @@
             constants_new/1, theory_new/3, theory_domain/3, theory_unknown/4, theory_table/5, theory_literal/4,
             theory_atom/2, theory_plan/5, theory_rule/6,
             % markov_solving.cpp
-            solver_new/4, solver_answers/6, solver_pushes/4, theory_clauses/2, theory_atoms/4,
+            solver_new/4, solver_answers/6, solver_pushes/4, theory_clauses/3, theory_atoms/4,
             learner_new/1, learner_add/2, learner_fit/7,
             % markov_database.cpp
             read_world/5

@@ -7,8 +7,9 @@
 
 /** <module> A whole program, handed to C++
 
-A world is `world(Declarations, Observations)`. Observations has `(Module:Name/Arity)-Pairs` for unknown predicates, and
-Pairs has `Truth-Atom`. C++ knows a declaration by its position, from 1.
+A world is `world(Declarations, Observations)`. Observations has observed(Module:Name/Arity, Pairs, Otherwise) for each
+unknown predicate. Pairs has `Truth-Atom`, and Otherwise is the truth of the other atoms: `none` or `false`. C++ knows
+a declaration by its position, from 1.
 */
 
 :- use_module('../core').
@@ -37,11 +38,11 @@ Pairs has `Truth-Atom`. C++ knows a declaration by its position, from 1.
 program_world(Module, Declarations, world(Declarations, Observations), Others) :-
     findall(Truth-Atom, observation(Module, Atom, Truth), All),
     convlist(observations(Module, All), Declarations, Observations),
-    findall(Pattern, ( member((_:Name/Arity)-_, Observations), functor(Pattern, Name, Arity), is_unknown(Module:Pattern) ),
+    findall(Pattern, ( member(observed(_:Name/Arity, _, _), Observations), functor(Pattern, Name, Arity), is_unknown(Module:Pattern) ),
             Patterns),
     findall(Truth-Goal, ( member(Truth-Goal, All), Truth \== none, \+ memberchk(Goal, Patterns) ), Others).
 
-observations(Module, All, unknown(Home, Spec, _, Where), (Home:Name/Arity)-Pairs) :-
+observations(Module, All, unknown(Home, Spec, _, Where), observed(Home:Name/Arity, Pairs, none)) :-
     spec_pattern(Spec, Atom),
     functor(Atom, Name, Arity),
     watch(Home:Atom),
@@ -113,10 +114,10 @@ build(Builder, world(Declarations, Observations), Options) :-
 declare(Builder, Source, Declaration, Observations, Options) :-
     Declaration = unknown(Module, Spec, _, _),
     functor(Spec, Name, Arity),
-    memberchk((Module:Name/Arity)-Pairs, Observations),
+    memberchk(observed(Module:Name/Arity, Pairs, Usual), Observations),
     option(targets(Targets), Options, []),
     ( memberchk(Name/Arity, Targets) -> IsTarget = true ; IsTarget = false ),
-    option(otherwise(Otherwise), Options, none),
+    option(otherwise(Otherwise), Options, Usual),
     add_unknown(Builder, Source, Declaration, Pairs, IsTarget, Otherwise).
 
 rules([], _, _, []) --> [].
