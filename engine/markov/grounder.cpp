@@ -1,6 +1,8 @@
 #include "engine/markov/grounder.hpp"
 
 #include "engine/interrupt.hpp"
+#include "engine/markov/inner_loop.hpp"
+#include "engine/markov/join.hpp"
 #include "engine/markov/satisfy.hpp"
 
 #include <algorithm>
@@ -16,116 +18,6 @@ using Kind = Node::Kind;
 constexpr std::size_t steps_per_literal = 20;
 constexpr std::size_t steps_between_reports = 1U << 20U;
 constexpr std::uint32_t no_variable = ~std::uint32_t{0};
-
-bool is_leaf(const Node& node) { return node.kind == Kind::atom || node.kind == Kind::equal; }
-
-bool is_open(const Node& node) {
-    return node.kind == Kind::atom ? node.relation->is_open() : std::ranges::any_of(node.parts, is_open);
-}
-
-/// One loop of a join: over the matching rows of a negated atom, or else over a variable's domain.
-struct Step {
-    const Node* source = nullptr;
-    const Relation::Index* index = nullptr;
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> binds; // column, slot
-    bool repeats = false; // whether the atom has a new variable twice
-    std::uint32_t variable = 0;
-    /// The disjuncts that become ground here.
-    std::vector<const Node*> tests;
-};
-
-/// Orders the loops greedily, fewest expected rows first. The first step has only tests.
-class Planner {
-public:
-    explicit Planner(const Rule& rule) : rule_(rule), bound_(rule.domains.size() + rule.constants.size(), true) {
-        std::fill_n(bound_.begin(), rule.free_variables, false);
-        for (const Node& node : rule.disjuncts) {
-            if (is_leaf(node)) {
-                waiting_.push_back(&node);
-            }
-        }
-    }
-
-    std::vector<Step> plan() {
-        std::vector<Step> steps(1);
-        take_tests(steps.back());
-        while (std::ranges::count(bound_, false) > 0) {
-            const auto best = std::ranges::min_element(waiting_, {}, [&](const Node* node) { return rows(*node); });
-            steps.push_back(best != waiting_.end() && rows(**best) != hard ? join(**best) : enumerate());
-            take_tests(steps.back());
-        }
-        return steps;
-    }
-
-private:
-    [[nodiscard]] double rows(const Node& node) const {
-        if (node.kind != Kind::atom || !node.negated || !node.relation->is_listed()) {
-            return hard;
-        }
-        auto count = static_cast<double>(node.relation->row_count());
-        for (std::size_t column = 0; column < node.slots.size() && count > 0; ++column) {
-            count /= bound_[node.slots[column]] ? static_cast<double>(node.relation->columns()[column]->size()) : 1;
-        }
-        return count;
-    }
-
-    Step join(const Node& node) {
-        Step step;
-        step.source = &node;
-        std::vector<std::uint32_t> given;
-        for (std::uint32_t column = 0; column < node.slots.size(); ++column) {
-            if (bound_[node.slots[column]]) {
-                given.push_back(column);
-            }
-        }
-        for (std::uint32_t column = 0; column < node.slots.size(); ++column) {
-            if (const std::uint32_t slot = node.slots[column]; !bound_[slot]) {
-                step.binds.emplace_back(column, slot);
-                bound_[slot] = true;
-            }
-        }
-        step.index = &node.relation->index(given);
-        step.repeats = given.size() + step.binds.size() < node.slots.size();
-        std::erase(waiting_, &node);
-        return step;
-    }
-
-    /// Takes the variable that lets the most disjuncts be tested.
-    Step enumerate() {
-        Step step;
-        std::ptrdiff_t most = -1;
-        for (std::uint32_t slot = 0; slot < rule_.free_variables; ++slot) {
-            if (!bound_[slot]) {
-                bound_[slot] = true;
-                const auto count = std::ranges::count_if(waiting_, [&](const Node* node) { return is_bound(*node); });
-                bound_[slot] = false;
-                if (count > most) {
-                    most = count;
-                    step.variable = slot;
-                }
-            }
-        }
-        bound_[step.variable] = true;
-        return step;
-    }
-
-    [[nodiscard]] bool is_bound(const Node& node) const {
-        return std::ranges::all_of(node.slots, [&](std::uint32_t slot) { return bound_[slot]; });
-    }
-
-    void take_tests(Step& step) {
-        std::erase_if(waiting_, [&](const Node* node) {
-            if (is_bound(*node)) {
-                step.tests.push_back(node);
-            }
-            return is_bound(*node);
-        });
-    }
-
-    const Rule& rule_;
-    std::vector<bool> bound_;
-    std::vector<const Node*> waiting_;
-};
 
 /// A ground formula from which the evidence is gone: a literal, or a connective over two or more parts.
 struct Tree {
@@ -154,20 +46,25 @@ struct Tree {
 
 class Grounder {
 public:
-    Grounder(const Theory& theory, std::span<const Rule> rules, const Sink& sink)
-        : theory_(theory), rules_(rules), sink_(sink), costs_(rules.size()), size_(theory.base.atom_count()) {}
+    Grounder(const Theory& theory, std::span<const Rule> rules, const Sink& sink, Network* bulk)
+        : theory_(theory), rules_(rules), sink_(sink), bulk_(bulk), costs_(rules.size()),
+          size_(theory.base.atom_count()) {}
 
     void run() {
         for (const Rule& rule : rules_) {
             const bool is_idle = rule.weight == 0 && rule.keyed_weights.empty() && !rule.learnable;
-            if (rule.weight != hard && (is_idle || std::ranges::none_of(rule.disjuncts, is_open))) {
+            if (rule.weight != hard && (is_idle || std::ranges::none_of(rule.disjuncts, &Node::is_open))) {
                 continue;
             }
             rule_ = &rule;
-            steps_ = Planner(rule).plan();
-            is_flat_ = std::ranges::all_of(rule.disjuncts, is_leaf);
+            steps_ = plan_join(rule);
+            is_flat_ = std::ranges::all_of(rule.disjuncts, &Node::is_leaf);
             binding_.assign(rule.domains.size(), 0);
             binding_.insert(binding_.end(), rule.constants.begin(), rule.constants.end());
+            inner_loop_.reset();
+            if (bulk_ != nullptr && is_flat_ && steps_.size() > 1 && InnerLoop::suits(rule, steps_.back())) {
+                inner_loop_.emplace(rule, steps_.back(), *bulk_);
+            }
             visit(0, falsity, no_variable);
             check_limits();
         }
@@ -186,20 +83,12 @@ private:
         theory_.progress("grounding", static_cast<double>(current) / static_cast<double>(rules_.size()));
     }
 
-    void spend() {
-        if (++work_ % steps_between_reports == 0) {
+    void spend(std::size_t steps = 1) {
+        work_ += steps;
+        if (work_ >= next_report_) {
+            next_report_ = work_ + steps_between_reports;
             check_limits();
         }
-    }
-
-    [[nodiscard]] Literal value(const Node& leaf) const {
-        Literal literal = falsity;
-        if (leaf.kind == Kind::atom) {
-            literal = leaf.relation->at(leaf.slots, binding_);
-        } else if (binding_[leaf.slots[0]] == binding_[leaf.slots[1]]) {
-            literal = truth;
-        }
-        return leaf.negated ? opposite(literal) : literal;
     }
 
     /// False if the grounding no longer matters. `witness` is the observed variable that satisfies it, if any.
@@ -222,7 +111,7 @@ private:
         spend();
         const std::size_t size = clause_.size();
         if (extend(joined, witness) && std::ranges::all_of(steps_[depth].tests, [&](const Node* test) {
-                return extend(value(*test), witness);
+                return extend(test->value(binding_), witness);
             })) {
             if (depth + 1 < steps_.size()) {
                 loop(depth + 1, witness);
@@ -237,6 +126,16 @@ private:
 
     void loop(std::size_t depth, std::uint32_t witness) {
         const Step& step = steps_[depth];
+        if (inner_loop_ && depth + 1 == steps_.size()) {
+            const auto& result = inner_loop_->run(binding_, clause_);
+            size_ += result.size;
+            spend(result.work);
+            for (const Constant constant : result.left_over) {
+                binding_[step.variable] = constant;
+                visit(depth, falsity, witness);
+            }
+            return;
+        }
         if (step.source == nullptr) {
             for (const Constant constant : rule_->domains[step.variable]->members()) {
                 binding_[step.variable] = constant;
@@ -281,7 +180,7 @@ private:
     void expand_nested() {
         Tree tree = Tree::connective(true);
         for (const Node& node : rule_->disjuncts) {
-            if (!is_leaf(node) && !tree.add(instance(node))) {
+            if (!node.is_leaf() && !tree.add(instance(node))) {
                 break;
             }
         }
@@ -290,8 +189,8 @@ private:
 
     Tree instance(const Node& node) {
         spend();
-        if (is_leaf(node)) {
-            return {.literal = value(node)};
+        if (node.is_leaf()) {
+            return {.literal = node.value(binding_)};
         }
         Tree tree = Tree::connective(node.kind == Kind::any || node.kind == Kind::exists);
         const bool quantifies = !node.slots.empty();
@@ -370,21 +269,23 @@ private:
     const Theory& theory_;
     std::span<const Rule> rules_;
     const Sink& sink_;
+    Network* bulk_;
     Network::Emit deliver_ = [this](auto clause) { deliver(clause); };
     std::vector<std::size_t> costs_; // by rule
-    std::size_t size_, work_ = 0, charged_ = 0;
+    std::size_t size_, work_ = 0, charged_ = 0, next_report_ = steps_between_reports;
 
     const Rule* rule_ = nullptr;
     std::vector<Step> steps_;
     bool is_flat_ = true;
+    std::optional<InnerLoop> inner_loop_;
     std::vector<Constant> binding_;
     std::vector<Literal> clause_, scratch_;
 };
 
 } // namespace
 
-void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink) {
-    Grounder(theory, rules, sink).run();
+void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink, Network* bulk) {
+    Grounder(theory, rules, sink, bulk).run();
 }
 
 Culprit blame_hard_clause(const Theory& theory, std::size_t number) {

@@ -11,7 +11,9 @@ using Sink = std::function<std::size_t(const Rule& rule, Relation::Binding bindi
 /// Visits the groundings that the evidence leaves open, by joining the relations of each rule's negated disjuncts. If
 /// the theory has targets, leaves out groundings that two observed variables satisfy, since no single change breaks
 /// those. Throws a Culprit if the evidence breaks a hard rule, or the work is past the theory's limit.
-void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink);
+///
+/// With `bulk`, soft groundings that come in runs bypass the sink, and go into that network as sums and bundles.
+void ground(const Theory& theory, std::span<const Rule> rules, const Sink& sink, Network* bulk = nullptr);
 
 /// The rule and grounding behind the Nth hard clause of the theory's network.
 Culprit blame_hard_clause(const Theory& theory, std::size_t number);

@@ -5,7 +5,7 @@
 namespace hunch::markov {
 
 /// Fits independent variables to a network without hard clauses. Variables are updated in turn, so that each update
-/// raises the evidence lower bound and none can oscillate.
-Estimate mean_field(const Network& network, std::size_t iterations, const Progress& progress);
+/// raises the evidence lower bound and none can oscillate. Bundles pull on all atoms at once, with damping.
+Estimate mean_field(Network& network, std::size_t iterations, const Progress& progress);
 
 } // namespace hunch::markov

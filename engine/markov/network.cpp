@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace hunch::markov {
 
@@ -35,6 +36,24 @@ void Network::append_clause(std::span<const Literal> clause, double weight) {
     }
     first_literal.push_back(static_cast<std::uint32_t>(literals.size()));
     weights.push_back(weight);
+}
+
+std::size_t Network::bundled_count() const {
+    return std::transform_reduce(bundles.begin(), bundles.end(), std::size_t{0}, std::plus(),
+                                 std::mem_fn(&Bundle::length));
+}
+
+void Network::unbundle() {
+    std::vector<Literal> clause;
+    for (const Bundle& bundle : std::exchange(bundles, {})) {
+        for (std::uint32_t index = 0; index < bundle.length; ++index) {
+            clause.assign(bundle.shared.begin(), bundle.shared.end());
+            for (const Literal line : bundle.lines) {
+                clause.push_back(line + positive(index));
+            }
+            append_clause(clause, bundle.weight);
+        }
+    }
 }
 
 void Network::normalise(std::vector<Literal>& disjunction, const Emit& emit) const {

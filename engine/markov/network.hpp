@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/static_vector.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -30,6 +32,15 @@ inline bool holds(Literal literal, const World& world) {
     return (world[atom_of(literal)] != 0) != is_negative(literal);
 }
 
+/// A run of soft clauses over lone atoms, which is one row of a tensor contraction. The Nth has the shared literals,
+/// and of each line the literal N atoms on.
+struct Bundle {
+    boost::container::static_vector<Literal, 3> shared;
+    boost::container::static_vector<Literal, 2> lines;
+    std::uint32_t length = 0;
+    double weight = 0;
+};
+
 /// Weighted ground clauses. A world's log weight is the bias of its true atoms, less the weight of its false clauses.
 ///
 /// A variable is one free atom, or several of which exactly one is true. Its Nth value makes its Nth atom true, and a
@@ -42,6 +53,8 @@ struct Network {
     std::vector<std::uint32_t> first_literal{0};
     std::vector<Literal> literals;
     std::vector<double> weights; // by clause
+    /// More clauses. Only mean-field reads these, so unbundle a network for any other use.
+    std::vector<Bundle> bundles;
 
     [[nodiscard]] std::uint32_t variable_count() const { return static_cast<std::uint32_t>(first_atom.size() - 1); }
     [[nodiscard]] std::uint32_t atom_count() const { return first_atom.back(); }
@@ -59,12 +72,14 @@ struct Network {
     }
     [[nodiscard]] std::uint32_t value_in(const World& world, std::uint32_t variable) const;
     [[nodiscard]] bool has_hard_clauses() const;
+    [[nodiscard]] std::size_t bundled_count() const;
 
     /// Returns its first atom.
     std::uint32_t add_variable(std::uint32_t atoms);
     /// A soft unit clause becomes a bias.
     void add_clause(std::span<const Literal> clause, double weight);
     void append_clause(std::span<const Literal> clause, double weight);
+    void unbundle();
 
     using Emit = std::function<void(std::span<const Literal>)>;
     /// Restates a disjunction as clauses that mention no variable twice. One of them is false exactly where it is.

@@ -6,9 +6,11 @@
 #include "engine/markov/sampler.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace hunch::markov {
 
@@ -61,13 +63,16 @@ Estimate solve_independent(const Network& network, bool best_world) {
     return estimate;
 }
 
-Network ground_network(const Theory& theory) {
+Network ground_network(const Theory& theory, bool in_bulk) {
     Network network = theory.base;
-    ground(theory, theory.rules, [&](const Rule& rule, Relation::Binding binding, std::span<const Literal> clause) {
-        const std::size_t before = network.literals.size();
-        network.add_clause(clause, rule.sign * rule.weight_at(binding));
-        return network.literals.size() - before;
-    });
+    ground(
+        theory, theory.rules,
+        [&](const Rule& rule, Relation::Binding binding, std::span<const Literal> clause) {
+            const std::size_t before = network.literals.size();
+            network.add_clause(clause, rule.sign * rule.weight_at(binding));
+            return network.literals.size() - before;
+        },
+        in_bulk ? &network : nullptr);
     return network;
 }
 
@@ -100,6 +105,18 @@ void Solver::split(Network network) {
             linked[first] = linked[other] = true;
         }
     });
+    boost::unordered_flat_set<std::pair<std::uint32_t, std::uint32_t>> joined_lines;
+    for (const Bundle& bundle : network.bundles) { // here each atom is a variable
+        const auto link = [&](std::uint32_t atom) {
+            sets.union_set(atom_of(bundle.shared.front()), atom);
+            linked[atom] = true;
+        };
+        std::ranges::for_each(bundle.shared, link, atom_of);
+        for (const Literal line : bundle.lines) {
+            const std::uint32_t length = joined_lines.emplace(atom_of(line), bundle.length).second ? bundle.length : 1;
+            std::ranges::for_each(std::views::iota(atom_of(line), atom_of(line) + length), link);
+        }
+    }
 
     std::vector<std::uint32_t> component_of(count);
     for (std::uint32_t variable = 0; variable < count; ++variable) {
@@ -122,29 +139,42 @@ void Solver::split(Network network) {
             }
         }
     }
-    for_each_remainder(network, replacement, [&](auto& clause, double weight) {
-        Network& part = components_[places_[atom_of(clause[0])].component].network;
-        for (Literal& literal : clause) {
+    const auto move_to_component = [&](auto& literals) -> Network& {
+        Network& part = components_[places_[atom_of(literals[0])].component].network;
+        for (Literal& literal : literals) {
             literal = places_[atom_of(literal)].literal ^ (literal & 1U);
         }
+        return part;
+    };
+    for (Bundle& bundle : network.bundles) {
+        move_to_component(bundle.lines);
+        move_to_component(bundle.shared).bundles.push_back(bundle);
+        clause_count_ += bundle.length;
+    }
+    for_each_remainder(network, replacement, [&](auto& clause, double weight) {
+        Network& part = move_to_component(clause);
         part.add_clause(clause, weight);
         clause_count_ += clause.size() > 1 ? 1 : 0;
     });
     component_count_ = components_.size() - 1 + components_[0].network.variable_count();
 }
 
-Estimate Solver::solve(std::uint32_t component) const {
-    const Network& network = components_[component].network;
+Estimate Solver::solve(std::uint32_t component) {
+    Network& network = components_[component].network;
     if (component == 0) {
         return solve_independent(network, settings_.best_world);
     }
     // Independent variables can't keep a hard clause, unless they are certain.
     const bool has_hard = network.has_hard_clauses();
     const Method method = settings_.method == Method::mean_field && has_hard ? Method::automatic : settings_.method;
-    if (method == Method::exact || method == Method::automatic) {
+    const bool may_sample = clause_count_ <= automatic_sampling_clauses;
+    if (method == Method::automatic && network.bundled_count() <= automatic_sampling_clauses) {
+        network.unbundle();
+    }
+    if ((method == Method::exact || method == Method::automatic) && network.bundles.empty()) {
         const std::size_t budget = method == Method::exact ? settings_.circuit_limit : automatic_circuit_budget;
         if (const auto exact = Exact::compile(network, std::min(budget, settings_.circuit_limit),
- method == Method::exact ? 1 : foresight)) {
+                                              method == Method::exact ? 1 : foresight)) {
             return settings_.best_world ? of_world(Method::exact, exact->best_world())
                                         : Estimate{.probabilities = exact->marginals()};
         }
@@ -156,8 +186,7 @@ Estimate Solver::solve(std::uint32_t component) const {
     if (settings_.best_world) {
         return of_world(Method::annealing, anneal(network, settings_.iterations, random, progress_));
     }
-    if (method == Method::mc_sat ||
-        (method == Method::automatic && (has_hard || clause_count_ <= automatic_sampling_clauses))) {
+    if (method == Method::mc_sat || (method == Method::automatic && (has_hard || may_sample))) {
         return mc_sat(network, settings_.samples, random, progress_);
     }
     return mean_field(network, settings_.iterations, progress_);
@@ -170,6 +199,7 @@ Solver::Answer Solver::answer(Literal literal) {
         auto& estimate = components_[place.component].estimate;
         if (!estimate) {
             estimate = solve(place.component);
+            components_[place.component].network = {};
         }
         result = {.probability = estimate->probabilities[atom_of(place.literal)],
                   .method = estimate->method,
@@ -180,14 +210,17 @@ Solver::Answer Solver::answer(Literal literal) {
 }
 
 Network satisfiable_network(const Theory& theory) {
-    Network network = ground_network(theory);
+    Network network = ground_network(theory, false);
     require_satisfiable(theory, network);
     return network;
 }
 
 Solver make_solver(const Theory& theory, const Settings& settings) {
+    const bool may_be_mean_field =
+        !settings.best_world && (settings.method == Method::automatic || settings.method == Method::mean_field) &&
+        !theory.base.has_hard_clauses() && std::ranges::count(theory.rules, hard, &Rule::weight) == 0;
     try {
-        return {ground_network(theory), settings, theory.progress};
+        return {ground_network(theory, may_be_mean_field), settings, theory.progress};
     } catch (const Unsatisfiable& error) {
         throw blame_hard_clause(theory, error.hard_clause);
     }

@@ -30,7 +30,8 @@ public:
         bool converged;
     };
 
-    /// Throws Unsatisfiable.
+    /// Throws Unsatisfiable. Only a network of soft clauses may have bundles, and only for `automatic` or `mean_field`
+    /// marginals.
     Solver(Network network, const Settings& settings, Progress progress);
 
     Answer answer(Literal literal);
@@ -50,7 +51,7 @@ private:
     };
 
     void split(Network network);
-    [[nodiscard]] Estimate solve(std::uint32_t component) const;
+    Estimate solve(std::uint32_t component);
 
     Settings settings_;
     Progress progress_;

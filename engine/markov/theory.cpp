@@ -88,6 +88,10 @@ Literal add_decision(Network& network, std::span<const Literal> outcomes, std::s
 
 } // namespace
 
+bool Node::is_open() const {
+    return kind == Kind::atom ? relation->is_open() : std::ranges::any_of(parts, &Node::is_open);
+}
+
 std::vector<Constant> Rule::key(Relation::Binding binding) const {
     std::vector<Constant> values(key_slots.size());
     std::ranges::transform(key_slots, values.begin(), [&](std::uint32_t slot) { return binding[slot]; });
@@ -137,7 +141,8 @@ const Relation& Theory::add_unknown(const Unknown& unknown) {
     for (std::size_t row = 0; row < unknown.observations.size(); ++row) {
         std::size_t cell = 0;
         for (std::size_t column = 0; column < arity; ++column) {
-            cell += unknown.columns[column]->position(unknown.observed_tuples[(row * arity) + column]) * strides[column];
+            cell +=
+                unknown.columns[column]->position(unknown.observed_tuples[(row * arity) + column]) * strides[column];
         }
         if (given[cell] && seen[cell] != unknown.observations[row]) {
             throw blame(Culprit::Problem::contradicted, cell);

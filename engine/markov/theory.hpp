@@ -19,6 +19,20 @@ struct Node {
     /// A leaf's arguments, or the variable that a quantifier binds.
     std::vector<std::uint32_t> slots;
     std::vector<Node> parts;
+
+    [[nodiscard]] bool is_leaf() const { return kind == Kind::atom || kind == Kind::equal; }
+    /// Whether the evidence may leave it uncertain.
+    [[nodiscard]] bool is_open() const;
+    /// Of a leaf.
+    [[nodiscard]] Literal value(Relation::Binding binding) const {
+        Literal literal = falsity;
+        if (kind == Kind::atom) {
+            literal = relation->at(slots, binding);
+        } else if (binding[slots[0]] == binding[slots[1]]) {
+            literal = truth;
+        }
+        return negated ? opposite(literal) : literal;
+    }
 };
 
 struct Rule {

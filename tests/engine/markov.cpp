@@ -92,7 +92,8 @@ struct Case {
         for (const World& world : worlds()) {
             const double weight = std::exp(log_weight(world) - top);
             total += weight;
-            std::ranges::transform(sums, world, sums.begin(), [&](double sum, int truth) { return sum + (truth * weight); });
+            std::ranges::transform(sums, world, sums.begin(),
+                                   [&](double sum, int truth) { return sum + (truth * weight); });
         }
         std::ranges::transform(sums, sums.begin(), [&](double sum) { return sum / total; });
         return sums;

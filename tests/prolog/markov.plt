@@ -60,6 +60,26 @@ test(method_is_named, Methods == [exact, mean_field]) :-
             raises(marginal(M:on(1), _, [method(exact)]), ["200 atoms", "hunch_circuit_limit"])
           )).
 
+% A rule with a quantifier is grounded clause by clause, and its twin without one in bundles.
+test(bundles_agree_with_clauses) :-
+    findall(Found,
+            ( member(Head, ['same(X, Z)', 'exists(W, (W = Z, same(X, W)))']),
+              format(string(Text), "
+                  :- unknown(same(node, node)).
+                  node(N) :- between(1, 14, N).
+                  near(1, 2). near(5, 2). near(5, 9). near(7, 7).
+                  weight(0.1) :: same(X, Y), same(Y, Z) ==> ~w.
+                  weight(0.05) :: same(X, Y), same(X, Z) ==> near(Y, Z).
+                  weight(0.2) :: same(X, _), node(Z) ==> near(X, Z).
+                  weight(3) :: same(_, _).
+                  evidence(same(3, 8)).
+              ", [Head]),
+              with_program(Text, M, findall(X-Y-P, marginal(M:same(X, Y), P, [method(mean_field)]), All)),
+              msort(All, Found)
+            ),
+            [Bundled, Plain]),
+    maplist([Pair-P, Pair-Q]>>within(P, Q, 1.0e-3), Bundled, Plain).
+
 test(long_chain_is_exact) :-
     with_program("
         :- unknown(on(node)).
@@ -174,7 +194,7 @@ bad("evidence(on(1)). evidence(on(1), false).", ["two different truth values"]).
 bad(":- unknown(first(one(node))). evidence(first(1)). evidence(first(2)).", [":2:", "Exactly one first(_)"]).
 bad(":- unknown(big(n, n, n)). n(N) :- between(1, 1000, N).", [":2:", "past its limit", "big(n, n, n)"]).
 
-test(largest_rule_is_named, [setup(set_prolog_flag(hunch_network_limit, 5000)),
+test(largest_rule_is_named, [setup(set_prolog_flag(hunch_network_limit, 3000)),
                              cleanup(set_prolog_flag(hunch_network_limit, 50_000_000))]) :-
     refused(":- unknown(on(n, n)). n(N) :- between(1, 20, N).
              weight(1) :: on(X, Y) ==> on(Y, X).

@@ -40,7 +40,8 @@ public:
         predicates.for_each([&](Term term) {
             numbers_[texts_.emplace_back(term.argument(1).as<std::string>())] = predicates_.size();
             Predicate& predicate = predicates_.emplace_back();
-            term.argument(3).for_each([&](Term type) { predicate.types.push_back(type_numbers_.at(type.as<std::string>())); });
+            term.argument(3).for_each(
+                [&](Term type) { predicate.types.push_back(type_numbers_.at(type.as<std::string>())); });
             predicate.name = PL_new_functor(term.argument(2).as<Atom>().handle, predicate.types.size());
             for (const Term list : predicate.lists) {
                 require(PL_put_nil(list.handle()) != 0);
@@ -51,7 +52,8 @@ public:
     /// In a query, the mark is ignored, and a name in lower case is a variable.
     void read(std::string text, const std::string& file, bool is_query) {
         file_ = file;
-        markov::read_database(texts_.emplace_back(std::move(text)), file, [&](const Entry& entry) { add(entry, is_query); });
+        markov::read_database(texts_.emplace_back(std::move(text)), file,
+                              [&](const Entry& entry) { add(entry, is_query); });
     }
 
     /// `atoms(True, False, Unknown, Queried)` for each predicate, the last read first.
@@ -141,7 +143,34 @@ private:
     Term atom_;
 };
 
+/// One line for each `Atom-Probability`.
+std::string answer_lines(const std::string& name, Term answers, bool with_probabilities) {
+    std::string text;
+    const Term atom, part;
+    answers.for_each([&](Term answer) {
+        require(PL_get_arg(1, answer.handle(), atom.handle()) != 0);
+        text += name;
+        std::size_t count = 0;
+        while (PL_get_arg(count + 1, atom.handle(), part.handle()) != 0) {
+            text += count++ == 0 ? '(' : ',';
+            text +=
+                PL_is_integer(part.handle()) != 0 ? fmt::to_string(part.as<std::int64_t>()) : part.as<std::string>();
+        }
+        text += count > 0 ? ")" : "";
+        if (with_probabilities) {
+            require(PL_get_arg(2, answer.handle(), part.handle()) != 0);
+            fmt::format_to(std::back_inserter(text), " {:.10g}", part.as<double>());
+        }
+        text += '\n';
+    });
+    return text;
+}
+
 void define_all(const Definitions& define) {
+    define("answer_lines", [](const std::string& name, Term answers, bool with_probabilities, Term lines) {
+        const std::string text = answer_lines(name, answers, with_probabilities);
+        return PL_unify_chars(lines.handle(), PL_STRING | REP_UTF8, text.size(), text.data()) != 0;
+    });
     // `texts` has `text(File, Text, IsQuery)`.
     define("read_world", [](Term predicates, Term types, Term texts, Term atoms, Term members) {
         WorldReader reader(predicates, types);

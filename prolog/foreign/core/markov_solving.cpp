@@ -111,26 +111,26 @@ void define_inference(const Definitions& define) {
                size.unify(compound("size", solver->atom_count(), solver->clause_count(), solver->component_count()));
     });
     // `methods` has `Method-Converged` for each that the answers needed.
-    define("solver_answers", [](NamedTheory& named, Solver& solver, std::size_t relation, Term pattern,
-                                Term answers, Term methods) {
-        std::set<std::pair<Method, bool>> used;
-        const Pairs pairs(answers);
-        solving(named, [&] {
-            for_each_match(named, relation, pattern, [&](Literal literal, Term atom) {
-                const auto answer = solver.answer(literal);
-                if (!is_decided(literal)) {
-                    used.emplace(answer.method, answer.converged);
-                }
-                pairs.add(atom, answer.probability);
-            });
-        });
-        std::vector<Term> names;
-        names.reserve(used.size());
-        for (const auto& [method, converged] : used) {
-            names.push_back(compound("-", method_names.at(static_cast<std::size_t>(method)), converged));
-        }
-        return pairs.close() && methods.unify(names);
-    });
+    define("solver_answers",
+           [](NamedTheory& named, Solver& solver, std::size_t relation, Term pattern, Term answers, Term methods) {
+               std::set<std::pair<Method, bool>> used;
+               const Pairs pairs(answers);
+               solving(named, [&] {
+                   for_each_match(named, relation, pattern, [&](Literal literal, Term atom) {
+                       const auto answer = solver.answer(literal);
+                       if (!is_decided(literal)) {
+                           used.emplace(answer.method, answer.converged);
+                       }
+                       pairs.add(atom, answer.probability);
+                   });
+               });
+               std::vector<Term> names;
+               names.reserve(used.size());
+               for (const auto& [method, converged] : used) {
+                   names.push_back(compound("-", method_names.at(static_cast<std::size_t>(method)), converged));
+               }
+               return pairs.close() && methods.unify(names);
+           });
     define("solver_pushes", [](NamedTheory& named, Solver& solver, Literal literal, Term result) {
         std::vector<Term> terms;
         solving(named, [&] {
@@ -161,9 +161,8 @@ void define_inference(const Definitions& define) {
 void define_all(const Definitions& define) {
     define_inference(define);
     define("learner_new", [](Term learner) { return learner.unify(std::make_shared<Learner>()); });
-    define("learner_add", [](Learner& learner, NamedTheory& named) {
-        named.blaming([&] { learner.add_database(named.theory); });
-    });
+    define("learner_add",
+           [](Learner& learner, NamedTheory& named) { named.blaming([&] { learner.add_database(named.theory); }); });
     define("learner_fit", [](Learner& learner, Constants& constants, double deviation, std::size_t iterations,
                              std::uint64_t seed, Term weights, Term report) {
         const bool converged =

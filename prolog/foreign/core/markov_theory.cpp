@@ -41,7 +41,9 @@ void Constants::append_arguments(Term term, std::size_t arity, std::vector<Const
     PL_reset_term_refs(argument.handle());
 }
 
-void Constants::put(Constant constant, Term term) const { require(PL_recorded(records_[constant], term.handle()) != 0); }
+void Constants::put(Constant constant, Term term) const {
+    require(PL_recorded(records_[constant], term.handle()) != 0);
+}
 
 std::vector<Term> Constants::terms(std::span<const Constant> constants) const {
     std::vector<Term> result(constants.size());
@@ -150,7 +152,8 @@ public:
             auto domain = std::make_shared<Domain>();
             for (const auto& source : sources) {
                 for (const Constant constant : source->members()) {
-                    if (std::ranges::none_of(types, [&](auto& type) { return type->position(constant) == Domain::absent; })) {
+                    if (std::ranges::none_of(types,
+                                             [&](auto& type) { return type->position(constant) == Domain::absent; })) {
                         domain->add(constant);
                     }
                 }
@@ -214,17 +217,18 @@ void define_relations(const Definitions& define) {
         return number.unify(named.theory.relations.size() - 1);
     });
     // Rows past the end of the literals are true.
-    define("theory_table", [](NamedTheory& named, std::size_t arity, Term rows, std::vector<Literal> literals, Term number) {
-        std::vector<Constant> tuples;
-        std::size_t count = 0;
-        rows.for_each([&](Term row) {
-            named.constants->append_arguments(row, arity, tuples);
-            ++count;
-        });
-        literals.resize(count, truth);
-        named.theory.relations.emplace_back(arity, tuples, literals);
-        return number.unify(named.theory.relations.size() - 1);
-    });
+    define("theory_table",
+           [](NamedTheory& named, std::size_t arity, Term rows, std::vector<Literal> literals, Term number) {
+               std::vector<Constant> tuples;
+               std::size_t count = 0;
+               rows.for_each([&](Term row) {
+                   named.constants->append_arguments(row, arity, tuples);
+                   ++count;
+               });
+               literals.resize(count, truth);
+               named.theory.relations.emplace_back(arity, tuples, literals);
+               return number.unify(named.theory.relations.size() - 1);
+           });
     define("theory_literal", [](NamedTheory& named, std::size_t number, Term row, Term literal) {
         const Relation& relation = named.theory.relations.at(number);
         std::vector<Constant> tuple;

@@ -17,7 +17,7 @@
 :- autoload(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3]).
 :- autoload(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2]).
 :- autoload(library(http/json), [json_write_dict/3]).
-:- autoload(library(lists), [append/2, append/3, list_to_set/2, member/2, nth1/3]).
+:- autoload(library(lists), [append/2, append/3, list_to_set/2, member/2, nth1/3, same_length/2]).
 :- autoload(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 
 :- meta_predicate writing(+, +, 0).
@@ -74,12 +74,13 @@ predicate_names(Flag, mln(Predicates, _, _), Options, Names) :-
 source_text(IsQuery, File, text(File, Text, IsQuery)) :-
     file_text(File, Text).
 
-% The file is written only once its text is complete.
 writing(Name, Options, Goal) :-
     Option =.. [Name, File],
     (   memberchk(Option, Options)
-    ->  with_output_to(string(Text), Goal),
-        setup_call_cleanup(open(File, write, Out, [encoding(utf8)]), write(Out, Text), close(Out))
+    ->  current_output(Usual),
+        setup_call_cleanup(open(File, write, Out, [encoding(utf8)]),
+                           ( set_output(Out), Goal ),
+                           ( set_output(Usual), close(Out) ))
     ;   given(json, Options)
     ->  true
     ;   call(Goal)
@@ -225,39 +226,55 @@ infer(World, database(Tables, _), Options) :-
     list_to_set(All, Names),
     ( Names == [] -> Listed = exact ; atomic_list_concat(Names, ', ', Listed) ),
     format(user_error, 'Method: ~w~n', [Listed]),
-    ( given(map, Options) -> include(subsumes_term(_-1.0), Answers, Shown) ; Shown = Answers ),
-    writing(result, Options, forall(member(Atom-P, Shown), print_answer(Options, Atom, P))),
-    print_json(Options, answers_object(Shown, Methods)).
+    maplist(answers_text(Options), Answers, Texts),
+    writing(result, Options, maplist(write, Texts)),
+    print_json(Options, answers_object(Answers, Methods)).
 
 % As in Alchemy, the atoms of the evidence are left out.
 table_answers(Theory-Solver, Relations, table(Name, Pattern, True, False, _, Queried), Answers-Used, Rest-Unused) :-
-    ( memberchk((_:Pattern)-Relation, Relations) -> true ; Queried = [] ),
-    findall(Own-Methods, ( member(Query, Queried), solver_answers(Theory, Solver, Relation, Query, Found, Methods),
-                           include(subsumes_term(Query-_), Found, Own)
-                         ),
-            Results),
-    findall(Method, ( member(_-Methods, Results), member(Method, Methods) ), Used, Unused),
-    trie_new(Seen),
-    forall(( Queried \== [], ( member(Atom, True) ; member(Atom, False) ) ), ignore(trie_insert(Seen, Atom))),
-    findall(Text-P,
-            ( member(Own-_, Results),
-              member(Atom-P, Own),
-              trie_insert(Seen, Atom),
-              Atom =.. [_|Arguments],
-              Written =.. [Name|Arguments],
-              atom_text(Written, Text)
-            ),
-            Answers, Rest),
-    trie_destroy(Seen).
+    (   Queried == []
+    ->  Answers-Used = Rest-Unused
+    ;   memberchk((_:Pattern)-Relation, Relations),
+        foldl(query_answers(Theory, Solver, Relation), Queried, Found-Used, []-Unused),
+        (   True-False-Queried = []-[]-[_]
+        ->  New = Found
+        ;   trie_new(Seen),
+            forall(( member(Atom, True) ; member(Atom, False) ), ignore(trie_insert(Seen, Atom))),
+            include(is_new(Seen), Found, New),
+            trie_destroy(Seen)
+        ),
+        Answers = [Name-New|Rest]
+    ).
 
-print_answer(Options, Atom, Probability) :-
-    (   memberchk(map(_), Options)
-    ->  writeln(Atom)
-    ;   format('~a ~10g~n', [Atom, Probability])
+query_answers(Theory, Solver, Relation, Query, Answers-Used, Rest-Unused) :-
+    solver_answers(Theory, Solver, Relation, Query, Found, Methods),
+    term_singletons(Query, Singletons),
+    term_variables(Query, Variables),
+    (   same_length(Singletons, Variables)
+    ->  Own = Found
+    ;   include(subsumes_term(Query-_), Found, Own)
+    ),
+    append(Own, Rest, Answers),
+    append(Methods, Unused, Used).
+
+is_new(Seen, Atom-_) :-
+    trie_insert(Seen, Atom).
+
+answers_text(Options, Name-Answers, Text) :-
+    (   given(map, Options)
+    ->  include(subsumes_term(_-1.0), Answers, True),
+        answer_lines(Name, True, false, Text)
+    ;   answer_lines(Name, Answers, true, Text)
     ).
 
 answers_object(Answers, Methods, _{atoms: Atoms, methods: Used}) :-
-    findall(_{atom: Text, probability: P}, ( member(Atom-P, Answers), atom_string(Atom, Text) ), Atoms),
+    findall(_{atom: Text, probability: P},
+            ( member(Name-Own, Answers),
+              member(Atom-P, Own),
+              answer_lines(Name, [Atom-P], false, Line),
+              string_concat(Text, "\n", Line)
+            ),
+            Atoms),
     findall(_{method: Method, converged: Converged}, member(Method-Converged, Methods), Used).
 
 unit_clause(mln(Predicates, _, Clauses), Targets, clause(soft(0), [Atom], [], Where)) :-

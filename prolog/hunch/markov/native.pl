@@ -6,7 +6,7 @@
             solver_new/4, solver_answers/6, solver_pushes/4, theory_clauses/3, theory_atoms/4,
             learner_new/1, learner_add/2, learner_fit/7,
             % markov_database.cpp
-            read_world/5
+            read_world/5, answer_lines/4
           ]).
 
 /** <module> The predicates of Markov logic that are written in C++
