@@ -33,6 +33,9 @@ private:
         if (node.kind != Node::Kind::atom || !node.negated || !node.relation->is_listed()) {
             return hard;
         }
+        if (node.slots.size() == 1 && 2 * node.relation->row_count() > rule_.domains[node.slots[0]]->size()) {
+            return hard; // a type hardly narrows its variable down, so it is a test
+        }
         auto count = static_cast<double>(node.relation->row_count());
         for (std::size_t column = 0; column < node.slots.size() && count > 0; ++column) {
             count /= bound_[node.slots[column]] ? static_cast<double>(node.relation->columns()[column]->size()) : 1;
@@ -61,19 +64,25 @@ private:
         return step;
     }
 
-    /// Takes the variable that lets the most disjuncts be tested.
+    /// Takes the variable that lets the most disjuncts be tested. Those that no uncertain atom has come last, where a
+    /// loop only has to count.
     Step enumerate() {
         Step step;
-        std::ptrdiff_t most = -1;
+        std::pair<bool, std::ptrdiff_t> best(false, -1);
         for (std::uint32_t slot = 0; slot < rule_.free_variables; ++slot) {
-            if (!bound_[slot]) {
-                bound_[slot] = true;
-                const auto count = std::ranges::count_if(waiting_, [&](const Node* node) { return is_bound(*node); });
-                bound_[slot] = false;
-                if (count > most) {
-                    most = count;
-                    step.variable = slot;
-                }
+            if (bound_[slot]) {
+                continue;
+            }
+            bound_[slot] = true;
+            std::pair<bool, std::ptrdiff_t> merit(false, 0);
+            for (const Node* node : waiting_) {
+                merit.first = merit.first || (node->is_open() && std::ranges::count(node->slots, slot) > 0);
+                merit.second += is_bound(*node) ? 1 : 0;
+            }
+            bound_[slot] = false;
+            if (merit > best) {
+                best = merit;
+                step.variable = slot;
             }
         }
         bound_[step.variable] = true;

@@ -78,7 +78,7 @@ Template Learner::ground_template(const Theory& theory) {
     Template model{.network = theory.base, .parameters = {}};
     Network& network = model.network;
     model.parameters.resize(network.clause_count(), Template::fixed);
-    boost::unordered_flat_map<std::pair<Literal, std::uint32_t>, std::uint32_t> units;
+    std::vector<std::uint32_t> last_unit(positive(network.atom_count()), Template::fixed); // by literal
     const Rule* last_rule = nullptr;
     std::uint32_t number = Template::fixed;
     const auto is_refuted = [&](Literal literal) {
@@ -93,10 +93,12 @@ Template Learner::ground_template(const Theory& theory) {
         }
         const double weight = rule.sign * (rule.learnable ? 1 : rule.weight_at(binding));
         if (clause.size() == 1 && weight != hard) {
-            if (const auto [unit, is_new] = units.try_emplace({clause[0], number}, network.clause_count()); !is_new) {
-                network.weights[unit->second] += weight;
+            std::uint32_t& unit = last_unit[clause[0]];
+            if (unit != Template::fixed && model.parameters[unit] == number) {
+                network.weights[unit] += weight;
                 return std::size_t{0};
             }
+            unit = network.clause_count();
         }
         network.append_clause(clause, weight);
         model.parameters.push_back(number);

@@ -15,7 +15,7 @@ from processes import ROOT, Outcome, run
 
 WORK = OUTPUT / "markov"
 # No published Kinship rule mentions these predicates, which are all that is known of some people.
-SIBLING_RULES = "brother(x, y) => male(x)\nsister(x, y) => !male(x)\n"
+SIBLING_RULES = "1 brother(x, y) => male(x)\n1 sister(x, y) => !male(x)\n"
 
 
 def mln(*arguments: object) -> Outcome:
@@ -43,31 +43,47 @@ def peer(name: str, *arguments: object) -> Outcome:
     return run(command, threads=1, timeout=120, variables={"PYTHONPATH": path})
 
 
-def held_out_precision(parts: Sequence[expressgnn.Part], *flags: str) -> float:
-    """Scores each part with the weights that the other parts teach."""
-    scores = []
+def learn_from_others(parts: Sequence[expressgnn.Part]) -> None:
+    """Replaces each part's unit weights by those that the other parts teach."""
     for part in parts:
-        progress(f"{part.mln.parent.relative_to(WORK)} {' '.join(flags)}")
-        learned = part.mln.with_name("learned.mln")
         others = ",".join(str(other.training) for other in parts if other is not part)
-        mln("learn", "-i", part.formulas, "-t", others, "-ne", part.queried, "-o", learned, *flags)
-        answers = mln("infer", "-i", learned, "-e", part.evidence, "-q", part.queried).stdout
-        scores.append(expressgnn.average_precision(expressgnn.read_answers(answers), part.truth))
-    return mean(scores)
+        mln("learn", "-i", part.formulas, "-t", others, "-ne", part.queried, "-o", part.mln)
+
+
+def answers(part: expressgnn.Part) -> dict[str, float]:
+    outcome = mln("infer", "-i", part.mln, "-e", part.evidence, "-q", part.queried)
+    return expressgnn.read_answers(outcome.stdout)
+
+
+def precision(parts: Sequence[expressgnn.Part]) -> float:
+    return mean(expressgnn.average_precision(answers(part), part.truth) for part in parts)
+
+
+def append(path: Path, text: str) -> None:
+    path.write_text(path.read_text() + text)
 
 
 def accuracy(settings: Settings) -> Iterator[Figure]:
+    progress("UW-CSE")
     areas = expressgnn.write_parts(settings.data, "uw_cse", WORK)
-    yield Figure("UW-CSE: average precision", held_out_precision(areas), (">=", 0.36))
+    learn_from_others(areas)
+    yield Figure("UW-CSE: average precision", precision(areas), (">=", 0.36))
 
+    progress("Cora")
     splits = expressgnn.write_parts(settings.data, "cora", WORK)
-    yield Figure("Cora: average precision", held_out_precision(splits), (">=", 0.82))
+    learn_from_others(splits)
+    yield Figure("Cora: average precision", precision(splits), (">=", 0.82))
+    for split in splits:
+        unlisted = answers(split).keys() - split.truth.keys()
+        append(split.evidence, "".join(f"!{atom}\n" for atom in sorted(unlisted)))
+    yield Figure("Cora, unlisted pairs false as in training", precision(splits))
 
+    progress("Kinship")
     families = expressgnn.write_parts(settings.data, "kinship", WORK)
-    yield Figure("Kinship: average precision", held_out_precision(families), (">=", 0.99))
+    yield Figure("Kinship, unit weights: average precision", precision(families), (">=", 0.99))
     for family in families:
-        family.formulas.write_text(family.formulas.read_text() + SIBLING_RULES)
-    yield Figure("Kinship with two rules on siblings added", held_out_precision(families))
+        append(family.mln, SIBLING_RULES)
+    yield Figure("Kinship, with two rules on siblings added", precision(families))
 
 
 def race_mean_field(settings: Settings, name: str) -> Iterator[Figure]:

@@ -66,7 +66,7 @@ declaration(Where-What, Known-Formulas, Predicates-Rest) :-
 formula_clauses(Predicates, Declared, Where-formula(Weight, Written), Clauses-Used, MoreClauses-MoreUsed) :-
     findall(Own-Constants,
             ( unstarred(Written, Formula),
-              phrase(typed(Formula, env(Predicates, Free, Where), [], Typed), Notes),
+              typed(Formula, env(Predicates, Free, Where), [], Typed, Notes, []),
               close_types(Free, Declared, Where),
               findall(type(Type, [Constant], formula), member(constant(Constant, Type), Notes), Constants),
               forall(member(Constant, Constants), check_constant(Declared, Where, Constant)),
@@ -240,12 +240,14 @@ joined(Rights, Left, Clauses, Rest) :-
 %   The free ones, as `v(Variable, Type)`.
 
 clause_variables(Literals, Variables) :-
-    phrase(free_variables([], Literals), All),
+    foldl(free_variables([]), Literals, All, []),
     list_to_set(All, Variables).
 
+free_variables(Bound, v(Variable, Type)) --> !, ( { sub_var(Variable, Bound) } -> [] ; [v(Variable, Type)] ).
+free_variables(_, const(_)) --> !.
 free_variables(Bound, Term) -->
-    (   { Term = v(Variable, _) }
-    ->  ( { sub_var(Variable, Bound) } -> [] ; [Term] )
+    (   { Term = atom(_, Parts) ; Term = apply(_, Parts) }
+    ->  foldl(free_variables(Bound), Parts)
     ;   { Term = exists(Own, Inner) ; Term = forall(Own, Inner) }
     ->  free_variables(Own-Bound, Inner)
     ;   { Term =.. [_|Parts] },
@@ -286,7 +288,7 @@ type_goal(v(Variable, Type), Goal) :-
     Goal =.. [Functor, Variable].
 
 goal(atom(Name, Terms), Goal) :-
-    phrase(foldl(value, Terms, Values), Steps),
+    foldl(value, Terms, Values, Steps, []),
     prolog_atom(Name, Values, Atom),
     after(Steps, Atom, Goal).
 goal(compare(Operator, A, B), Goal) :-

@@ -89,20 +89,17 @@ token(Code, Token) -->
     ;   { Code =:= 0'/ }, "*"
     ->  comment(Breaks),
         { Token = layout(Breaks) }
-    ;   { symbol(Code, More, Token) },
-        More
+    ;   symbol(Code, Token)
     ->  []
     ).
 
-symbol(0'<, `=>`, <=>).
-symbol(0'<, `=`, <=).
-symbol(0'=, `>`, =>).
-symbol(0'>, `=`, >=).
-symbol(0'!, `=`, '!=').
-symbol(0'., `..`, '...').
-symbol(Code, [], Symbol) :-
-    memberchk(Code, `(),!^+-*/%=<>.{}@`),
-    char_code(Symbol, Code).
+symbol(0'<, <=>) --> "=>".
+symbol(0'<, <=) --> "=".
+symbol(0'=, =>) --> ">".
+symbol(0'>, >=) --> "=".
+symbol(0'!, '!=') --> "=".
+symbol(0'., '...') --> "..".
+symbol(Code, Symbol) --> { char_code(Symbol, Code), sub_atom('(),!^+-*/%=<>.{}@', _, 1, _, Symbol) }.
 
 is_digit_code(Code) :-
     Code >= 0'0, Code =< 0'9.
@@ -152,7 +149,7 @@ statements([Token|Tokens], File, Line, Statements) :-
     (   Token = line(Next)
     ->  statements(Tokens, File, Next, Statements)
     ;   logical_line([Token|Tokens], none, 0, Own, Rest),
-        (   phrase(statement(What), Own)
+        (   statement(What, Own, [])
         ->  Statements = [(File:Line)-What|Later]
         ;   Own = [number(_)|_], last(Own, '.')
         ->  raise(hunch_error('A formula has a weight or a full stop, but not both'), File:Line)
@@ -263,7 +260,7 @@ name_term(Name, Term) :-
 %   Also of a term. It reads back as the same formula.
 
 formula_text(Formula, Text) :-
-    phrase(text(Formula), Parts),
+    text(Formula, Parts, []),
     atomic_list_concat(Parts, Text).
 
 text(v(Term, _)) --> text(Term).

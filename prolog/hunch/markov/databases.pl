@@ -110,7 +110,13 @@ observations(database(Tables, _), Open, Observations) :-
 observed(Open, table(Name, Pattern, True, False, Unknown, _), observed(mln:Functor/Arity, Pairs, Otherwise)) :-
     memberchk(Name-Otherwise, Open),
     functor(Pattern, Functor, Arity),
-    findall(Truth-Atom, ( member(Truth-Atoms, [true-True, false-False, none-Unknown]), member(Atom, Atoms) ), Pairs).
+    marked(True, true, Pairs, Rest),
+    marked(False, false, Rest, Last),
+    marked(Unknown, none, Last, []).
+
+marked([], _, Pairs, Pairs).
+marked([Atom|Atoms], Truth, [Truth-Atom|Pairs], Rest) :-
+    marked(Atoms, Truth, Pairs, Rest).
 
 % Prolog's evidence has no closed world, so it lists the false atoms too.
 observation(Declarations, Domains, observed(_:Functor/Arity, Pairs, Otherwise), Truth, Atom) :-

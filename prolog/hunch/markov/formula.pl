@@ -19,11 +19,11 @@ A node is leaf(Negated, Goal), any(Nodes), all(Nodes), exists(Variable, Node) or
 %   penalising its negation, whose groundings the evidence mostly satisfies.
 
 disjuncts(Annotation, Formula, Sign, Nodes, Free, Quantified) :-
-    phrase(node(Formula, false, Straight), Bound),
+    node(Formula, false, Straight, Bound, []),
     (   Straight = all(_),
         Annotation \== hard
     ->  Sign = -1,
-        phrase(node(Formula, true, Node), Quantified)
+        node(Formula, true, Node, Quantified, [])
     ;   Sign-Node-Quantified = 1-Straight-Bound
     ),
     parts(any, Node, Nodes, []),
@@ -35,7 +35,7 @@ is_among(Variables, Variable) :-
 
 % Lists the quantified variables, which are renamed apart.
 node(Formula, Negated, Node) -->
-    { must_be(callable, Formula) },
+    { callable(Formula) -> true ; must_be(callable, Formula) },
     (   { Formula = (\+ Inner) ; Formula = not(Inner) }
     ->  { opposite(Negated, Opposite) },
         node(Inner, Opposite, Node)

@@ -102,7 +102,8 @@ build_theory(World, Options, built(Theory, Relations, Lasting)) :-
 build(Builder, world(Declarations, Observations), Options) :-
     forall(nth1(Source, Declarations, unknown(Module, Spec, Id, Where)),
            declare(Builder, Source, unknown(Module, Spec, Id, Where), Observations, Options)),
-    phrase(( rules(Declarations, 1, Builder, Rules), query(Builder, Options) ), Traced),
+    rules(Declarations, 1, Builder, Rules, Traced, Queried),
+    query(Builder, Options, Queried, []),
     (   option(opaque(Atoms), Options)
     ->  foldl(opaque_literals(Builder), Traced, Literals, Atoms, [])
     ;   defined_literals(Builder, Declarations, Traced, Literals)
