@@ -14,8 +14,8 @@ vars(collections).update(vars(collections.abc) | vars(collections))
 
 
 def main() -> None:
-    from pracmln import MLN, Database  # noqa: PLC0415
-    from pracmln.mln.learning.bpll import BPLL_CG  # noqa: PLC0415
+    from pracmln import MLN, Database
+    from pracmln.mln.learning.bpll import BPLL_CG
 
     start = perf_counter()
     mln = MLN(mlnfile=sys.argv[1], grammar="StandardGrammar")
