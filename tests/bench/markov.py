@@ -50,13 +50,13 @@ def learn_from_others(parts: Sequence[expressgnn.Part]) -> None:
         mln("learn", "-i", part.formulas, "-t", others, "-ne", part.queried, "-o", part.mln)
 
 
-def answers(part: expressgnn.Part) -> dict[str, float]:
-    outcome = mln("infer", "-i", part.mln, "-e", part.evidence, "-q", part.queried)
+def answers(part: expressgnn.Part, *flags: str) -> dict[str, float]:
+    outcome = mln("infer", "-i", part.mln, "-e", part.evidence, "-q", part.queried, *flags)
     return expressgnn.read_answers(outcome.stdout)
 
 
-def precision(parts: Sequence[expressgnn.Part]) -> float:
-    return mean(expressgnn.average_precision(answers(part), part.truth) for part in parts)
+def precision(parts: Sequence[expressgnn.Part], *flags: str) -> float:
+    return mean(expressgnn.average_precision(answers(part, *flags), part.truth) for part in parts)
 
 
 def append(path: Path, text: str) -> None:
@@ -81,6 +81,7 @@ def accuracy(settings: Settings) -> Iterator[Figure]:
     progress("Kinship")
     families = expressgnn.write_parts(settings.data, "kinship", WORK)
     yield Figure("Kinship, unit weights: average precision", precision(families), (">=", 0.99))
+    yield Figure("Kinship, with child closed", precision(families, "-cw", "child"))
     for family in families:
         append(family.mln, SIBLING_RULES)
     yield Figure("Kinship, with two rules on siblings added", precision(families))

@@ -2,7 +2,8 @@
 :- use_module(library(zlib)).
 
 mln(Files, Arguments, Status, Output, Errors) :-
-    in_scratch(( forall(member(Name-Text, Files), write_file(Name, Text)), hunch([mln|Arguments], Status, Output, Errors) )).
+    in_scratch(( forall(member(Name-Text, Files), write_file(Name, Text)),
+                 hunch([mln|Arguments], Status, Output, Errors) )).
 
 answers(Output, Pairs) :-
     split_string(Output, "\n", "", Lines),
@@ -27,13 +28,16 @@ Smokes(person) /* and
 
 test(evidence_closes_a_predicate_and_clauses_share_a_weight) :-
     smokers(Mln),
-    infers(Mln, "Friends(Anna, Bob)\nSmokes(Anna)", ['-q', 'Cancer'], ["Cancer(Anna)"-1 / (1 + exp(-1.5)), "Cancer(Bob)"-0.5]),
+    infers(Mln, "Friends(Anna, Bob)\nSmokes(Anna)", ['-q', 'Cancer'],
+           ["Cancer(Anna)"-1 / (1 + exp(-1.5)), "Cancer(Bob)"-0.5]),
     infers(Mln, "Friends(Anna, Bob)\nSmokes(Anna)\nCancer(Bob)", ['-q', 'Smokes'], ["Smokes(Bob)"-1 / (1 + exp(-1.1))]),
-    infers(Mln, "Friends(Anna, Bob)\nSmokes(Anna)\n?Smokes(Bob)\nSmokes(Eve)", ['-q', 'Friends(Eve,Anna)', '-cw', 'Cancer'],
+    infers(Mln, "Friends(Anna, Bob)\nSmokes(Anna)\n?Smokes(Bob)\nSmokes(Eve)",
+           ['-q', 'Friends(Eve,Anna)', '-cw', 'Cancer'],
            ["Friends(Eve,Anna)"-0.5]).
 
 test(files_as_windows_saves_them) :-
-    infers("\uFEFFRain(day)\r\n\r\n1 Rain(d)\r\n", "\uFEFFRain(007)\r\n\r\n?Rain(\"a,b\")\r\n?Rain(Zo\u00EB)", ['-q', 'Rain'],
+    infers("\uFEFFRain(day)\r\n\r\n1 Rain(d)\r\n", "\uFEFFRain(007)\r\n\r\n?Rain(\"a,b\")\r\n?Rain(Zo\u00EB)",
+           ['-q', 'Rain'],
            ["Rain(\"a,b\")"-1 / (1 + exp(-1)), "Rain(Zo\u00EB)"-1 / (1 + exp(-1))]).
 
 test(gzip) :-
@@ -44,7 +48,8 @@ test(gzip) :-
                )).
 
 test(exclusive_arguments) :-
-    infers("side = {Head, Tail, Edge}\nShows(coin, side!)\n0.6931471805599453 Shows(c, Head)", "!Shows(C, Edge)", ['-q', 'Shows'],
+    infers("side = {Head, Tail, Edge}\nShows(coin, side!)\n0.6931471805599453 Shows(c, Head)", "!Shows(C, Edge)",
+           ['-q', 'Shows'],
            ["Shows(C,Head)"-2 / 3, "Shows(C,Tail)"-1 / 3]).
 
 test(existential) :-
@@ -52,7 +57,8 @@ test(existential) :-
            ["Has(Tea)"-4 / 7, "Has(Coffee)"-4 / 7, "Has(Juice)"-4 / 7]).
 
 test(functions_and_arithmetic) :-
-    infers("int = {1, ..., 3}\nOn(int)\nint next(int)\nOn(next(x)).\nx + 1 >= 3 ^ x != 3 => !On(x).", "3 = next(1)\n3 = next(2)\n3 = next(3)", ['-q', 'On'],
+    infers("int = {1, ..., 3}\nOn(int)\nint next(int)\nOn(next(x)).\nx + 1 >= 3 ^ x != 3 => !On(x).",
+           "3 = next(1)\n3 = next(2)\n3 = next(3)", ['-q', 'On'],
            ["On(1)"-0.5, "On(2)"-0, "On(3)"-1]).
 
 test(best_world) :-
@@ -77,7 +83,8 @@ test(learned_file_reads_back) :-
     in_scratch(( write_file('a.mln', "day = {1,...,4}\nRain(day, town)\nRain(d, +t)"),
                  write_file('a.db', "Rain(1, X)\nRain(2, X)\nRain(3, X)"),
                  write_file('b.db', "Rain(1, Y)"),
-                 hunch([mln, learn, '-i', 'a.mln', '-t', 'a.db,b.db', '-o', 'b.mln', '-noPrior', '-noAddUnitClauses'], 0, "", _),
+                 hunch([mln, learn, '-i', 'a.mln', '-t', 'a.db,b.db', '-o', 'b.mln', '-noPrior', '-noAddUnitClauses'],
+                       0, "", _),
                  hunch([mln, infer, '-i', 'b.mln', '-q', 'Rain(1,t)'], 0, Output, _)
                )),
     answers(Output, ["Rain(1,X)"-X, "Rain(1,Y)"-Y]),

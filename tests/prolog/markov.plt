@@ -36,7 +36,8 @@ sampled_person(Person, Hidden, Facts) :-
 
 test(drinks, forall(( member(Weight, [hard, 'weight(1000)']), member(Method-Error, [exact-1.0e-9, mc_sat-0.015]) ))) :-
     format(string(Text), ":- unknown([tea, coffee, juice]). ~w :: tea ; coffee ; juice.", [Weight]),
-    with_program(Text, M, ( findall(P, marginal(M:_, P, [method(Method), samples(40_000)]), Found), prob(M:tea, Exact) )),
+    with_program(Text, M,
+                 ( findall(P, marginal(M:_, P, [method(Method), samples(40_000)]), Found), prob(M:tea, Exact) )),
     assertion(length(Found, 3)),
     forall(member(P, Found), within(P, 4 / 7, Error)),
     within(Exact, 4 / 7, 1.0e-9).
@@ -93,7 +94,8 @@ test(long_chain_is_exact) :-
     within(Q, P, 1.0e-9).
 
 test(weight_from_evidence, Found = [b-_, a-_]) :-
-    with_program(":- unknown(on(node)). node(a). node(b). pull(a, -1). pull(b, 2). weight(2 * W) :: pull(X, W), on(X).", M,
+    with_program(":- unknown(on(node)). node(a). node(b). pull(a, -1). pull(b, 2). weight(2 * W) :: pull(X, W), on(X).",
+                 M,
                  findall(X-P, marginal(M:on(X), P), Found)),
     Found = [_-High|_],
     within(High, 1 / (1 + exp(-4)), 1.0e-9).
@@ -122,7 +124,8 @@ test(neural_predicates_are_choices) :-
     assertion(same_distribution(Found, Expected)).
 
 test(why, Pushes = [push((a ==> b), _:2, 2.0), push(b, _:3, -0.5)]) :-
-    with_program(":- unknown([a, b]). evidence(a).\nweight(2) :: a ==> b.\nweight(-0.5) :: b.", M, why(M:b, goal(b, Pushes))).
+    with_program(":- unknown([a, b]). evidence(a).\nweight(2) :: a ==> b.\nweight(-0.5) :: b.", M,
+                 why(M:b, goal(b, Pushes))).
 
 test(three_days_of_four) :-
     days(Text),
@@ -139,7 +142,8 @@ test(three_days_of_four) :-
 test(weights_per_constant_are_saved) :-
     Text = ":- unknown(rain(day, town)). day(D) :- between(1, 4, D). town(x). town(y). weight(t(0, T)) :: rain(_, T).",
     Data = [rain(1, x), rain(2, x), rain(3, x), rain(1, y)],
-    in_scratch(( with_program(Text, M, ( learn_weights(M:[databases([Data]), missing(false), prior(none)]), save_model(m) )),
+    in_scratch(( with_program(Text, M,
+                              ( learn_weights(M:[databases([Data]), missing(false), prior(none)]), save_model(m) )),
                  with_program(Text, N, ( load_model(m), marginal(N:rain(1, x), X), marginal(N:rain(1, y), Y) )),
                  days(Other),
                  raises(with_program(Other, _, load_model(m)), ["learnable rule"])

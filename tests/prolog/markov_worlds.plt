@@ -87,7 +87,8 @@ program(Seed, Text, Worlds) :-
     with_output_to(string(Text),
                    ( write(Base),
                      forall(member(rule(Annotation, _, Formula), Rules),
-                            \+ \+ ( numbervars(Formula, 0, _, [singletons(true)]), format('~q :: (~q).~n', [Annotation, Formula]) )),
+                            \+ \+ ( numbervars(Formula, 0, _, [singletons(true)]),
+                                    format('~q :: (~q).~n', [Annotation, Formula]) )),
                      forall(member(Atom-Truth, Evidence), format('evidence(~q, ~q).~n', [Atom, Truth]))
                    )),
     findall(Weight-World,
@@ -105,7 +106,8 @@ expected(Worlds, Goal, Probability) :-
 agrees(Module, []) :-
     !,
     forall(member(Goal, [marginal(r, _), prob(r, _)]),
-           assertion(catch(( Module:Goal, fail ), error(Formal, _), memberchk(Formal, [impossible_evidence, markov(_, _)])))).
+           assertion(catch(( Module:Goal, fail ), error(Formal, _),
+                           memberchk(Formal, [impossible_evidence, markov(_, _)])))).
 agrees(Module, Worlds) :-
     forall(member(Goal, [p(a), p(b), p(c), r, team(a), team(c), coin(b), lucky(c)]),
            ( expected(Worlds, Goal, Expected),

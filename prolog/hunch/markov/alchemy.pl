@@ -333,7 +333,8 @@ expression(Term, Expression) -->
     (   { Term = arithmetic(Written, A, B) }
     ->  expression(A, X),
         expression(B, Y),
-        { ( memberchk(Written-Operator, [(/)-(//), '%'-mod]) -> true ; Operator = Written ), Expression =.. [Operator, X, Y] }
+        { ( memberchk(Written-Operator, [(/)-(//), '%'-mod]) -> true ; Operator = Written ),
+          Expression =.. [Operator, X, Y] }
     ;   value(Term, Expression)
     ).
 
@@ -348,7 +349,8 @@ prolog_atom(Name, Arguments, Atom) :-
 %   The names in Prolog. One that means something there gets an underscore.
 
 predicate_functor(Name, Arity, Functor) :-
-    (   ( current_predicate(system:Name/Arity) ; memberchk(Name, [evidence, query, exists]) ; atom_concat(_, '_type', Name) )
+    (   ( current_predicate(system:Name/Arity) ; memberchk(Name, [evidence, query, exists])
+        ; atom_concat(_, '_type', Name) )
     ->  atom_concat(Name, '_', Functor)
     ;   Functor = Name
     ).

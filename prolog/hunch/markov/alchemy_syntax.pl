@@ -134,7 +134,8 @@ unsigned(First, Token) -->
     ;   []
     ),
     {   var(Digit), var(Power)
-    ->  ( Whole = [0'0, _|_] -> atom_codes(Name, Whole), Token = name(Name) ; number_codes(Number, Whole), Token = number(Number) )
+    ->  ( Whole = [0'0, _|_] -> atom_codes(Name, Whole), Token = name(Name) ; number_codes(Number, Whole),
+          Token = number(Number) )
     ;   ( var(Digit) -> Decimals = `0` ; Decimals = [Digit|Fraction] ),
         ( var(Power) -> Exponent = `0` ; append(Sign, [Power|Powers], Exponent) ),
         format(codes(Codes), '~s.~se~s', [Whole, Decimals, Exponent]),
@@ -197,7 +198,8 @@ members(Constants) --> separated(member_constant, Constants).
 
 member_constant(Constant) --> ( [name(Constant)] -> [] ; signed(Constant), { integer(Constant) } ).
 
-separated(Item, [First|Rest]) --> call(Item, First), !, ( [','] -> separated(Item, Rest), { Rest \== [] } ; { Rest = [] } ).
+separated(Item, [First|Rest]) -->
+    call(Item, First), !, ( [','] -> separated(Item, Rest), { Rest \== [] } ; { Rest = [] } ).
 separated(_, []) --> [].
 
 formula(Formula) --> infix([[(<=>)-iff], [(=>)-implies], [name(v)-or], [(^)-and, (',')-and]], Formula).

@@ -126,7 +126,8 @@ action(infer, Mln, Options) :-
     ).
 action(learn, Mln, Options) :-
     Mln = mln(Predicates, _, Written),
-    findall(Database, ( listed(training, Options, File), source_text(false, File, Text), read_databases(Mln, [Text], Database) ),
+    findall(Database,
+            ( listed(training, Options, File), source_text(false, File, Text), read_databases(Mln, [Text], Database) ),
             Databases),
     (   given(ne, Options)
     ->  predicate_names(ne, Mln, Options, Targets)
@@ -161,7 +162,8 @@ action(learn, Mln, Options) :-
 
 given_weight(soft(Weight), _, _, weight(Weight)).
 given_weight(none, _, Where, _) :-
-    raise(hunch_error('This formula needs a weight, or a full stop to make it hard. hunch mln learn finds weights.'), Where).
+    raise(hunch_error('This formula needs a weight, or a full stop to make it hard. hunch mln learn finds weights.'),
+          Where).
 
 inference_text(Options, Text) :-
     (   listed(evidence, Options, File),
@@ -289,7 +291,9 @@ learnable_weight(Mean, Weight, Key, _, weight(Learnable)) :-
     Learnable =.. [t, Initial|Key].
 
 learning_options([database(Tables, _)|_], Names, Options, [targets(Targets), prior(Prior)|Rest]) :-
-    findall(Functor/Arity, ( member(Name, Names), memberchk(table(Name, Pattern, _, _, _, _), Tables), functor(Pattern, Functor, Arity) ),
+    findall(Functor/Arity,
+            ( member(Name, Names), memberchk(table(Name, Pattern, _, _, _, _), Tables),
+              functor(Pattern, Functor, Arity) ),
             Targets),
     (   given(noPrior, Options)
     ->  Prior = none
@@ -298,7 +302,8 @@ learning_options([database(Tables, _)|_], Names, Options, [targets(Targets), pri
     ;   ( given(ne, Options), \+ given(generative, Options) -> Prior = 2 ; Prior = 100 )
     ),
     findall(Setting,
-            ( member(Name-Own, [gMaxIter-iterations, seed-seed]), number_option(Name, Options, Value), Setting =.. [Own, Value] ),
+            ( member(Name-Own, [gMaxIter-iterations, seed-seed]), number_option(Name, Options, Value),
+              Setting =.. [Own, Value] ),
             Rest).
 
 training_worlds(Declarations, Databases, Open, Take) :-
@@ -355,7 +360,8 @@ print_predicate(predicate(Name, Arguments, Kind, _)) :-
     ;   Own = Arguments,
         ( Kind == closed -> write(*) ; true )
     ),
-    findall(Text, ( member(Argument, Own), ( Argument = one(Each) -> atom_concat(Each, !, Text) ; Text = Argument ) ), Texts),
+    findall(Text, ( member(Argument, Own), ( Argument = one(Each) -> atom_concat(Each, !, Text) ; Text = Argument ) ),
+            Texts),
     Atom =.. [Name|Texts],
     atom_text(Atom, Line),
     writeln(Line).
@@ -366,5 +372,6 @@ print_clause(soft(Weight), Text) :- format('~10g ~w~n', [Weight, Text]).
 
 clause_objects(Lines, Objects) :-
     findall(_{clause: Text, weight: Value},
-            ( member(Weight-Atom, Lines), atom_string(Atom, Text), ( Weight == hard -> Value = hard ; arg(1, Weight, Value) ) ),
+            ( member(Weight-Atom, Lines), atom_string(Atom, Text),
+              ( Weight == hard -> Value = hard ; arg(1, Weight, Value) ) ),
             Objects).

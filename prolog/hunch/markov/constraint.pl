@@ -22,7 +22,8 @@ coin agrees with the clause. The world fixes the coins, so no world is counted t
 
 :- multifile hunch_choice:declared/4.
 
-hunch_choice:declared(rule_coin, [Coin, Heads, Tails], alternatives(fixed, [Heads-heads(Coin), Tails-tails(Coin)], true),
+hunch_choice:declared(rule_coin, [Coin, Heads, Tails],
+                      alternatives(fixed, [Heads-heads(Coin), Tails-tails(Coin)], true),
                       rules:0).
 
 %!  constraint_goal(+Module, -Goal) is det.
@@ -65,7 +66,8 @@ without_exclusion(unknown(Module, Spec, Id, Where), [unknown(Module, Plain, Id, 
     Other =.. [Name|Rival],
     maplist(arg(1), Pairs, Exclusive),
     comma_list(Same, Pairs),
-    Rules = [rule(Module, hard, exists(Exclusive, Atom), Where), rule(Module, hard, (Atom, Other ==> Same), Where)|Rest].
+    Rules = [rule(Module, hard, exists(Exclusive, Atom), Where),
+             rule(Module, hard, (Atom, Other ==> Same), Where)|Rest].
 without_exclusion(Declaration, [Declaration|Rest], Rest).
 
 rival_argument(false, Same, Same, Pairs, Pairs).

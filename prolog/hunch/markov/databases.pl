@@ -50,7 +50,8 @@ signature(predicate(Name, Arguments, _, _), predicate(Name, Functor, Types)) :-
     length(Types, Arity),
     predicate_functor(Name, Arity, Functor).
 
-table(predicate(Name, Functor, Types), atoms(True, False, Unknown, Last), table(Name, Pattern, True, False, Unknown, Queried)) :-
+table(predicate(Name, Functor, Types), atoms(True, False, Unknown, Last),
+      table(Name, Pattern, True, False, Unknown, Queried)) :-
     length(Types, Arity),
     functor(Pattern, Functor, Arity),
     reverse(Last, Queried).
@@ -147,7 +148,8 @@ domain_member(Domains, Argument, Value) :-
 print_database(Declarations, Database, Open) :-
     Database = database(Tables, Domains),
     forall(member(unknown(_, Spec, _, _), Declarations), print_clause((:- unknown(Spec)))),
-    forall(( predicate_pattern(Database, Pattern), \+ ( member(table(Name, Pattern, _, _, _, _), Tables), memberchk(Name-_, Open) ) ),
+    forall(( predicate_pattern(Database, Pattern),
+             \+ ( member(table(Name, Pattern, _, _, _, _), Tables), memberchk(Name-_, Open) ) ),
            ( functor(Pattern, Functor, Arity), print_clause((:- dynamic(Functor/Arity))) )),
     nl,
     forall(member(rule(_, Annotation, Formula, _), Declarations), print_rule(Annotation, Formula)),

@@ -105,7 +105,8 @@ with_facts(Module, Facts, Goal) :-
 learn_worlds(Visit, Declarations, Options, Weights, Unobserved) :-
     findall(Name/Arity, ( member(unknown(_, Spec, _, _), Declarations), functor(Spec, Name, Arity) ), Unknown),
     option(targets(Targets), Options, Unknown),
-    forall(member(Target, Targets), ( memberchk(Target, Unknown) -> true ; existence_error(unknown_predicate, Target) )),
+    forall(member(Target, Targets),
+           ( memberchk(Target, Unknown) -> true ; existence_error(unknown_predicate, Target) )),
     ( option(missing(false), Options) -> Closed = [otherwise(false)] ; Closed = [] ),
     option(prior(Prior), Options, 2),
     ( Prior == none -> Deviation is inf ; must_be(between(1.0e-6, inf), Prior), Deviation = Prior ),
@@ -115,7 +116,8 @@ learn_worlds(Visit, Declarations, Options, Weights, Unobserved) :-
     Settings = [constants(Constants), targets(Targets)|Closed],
     setup_call_cleanup(learner_new(Learner),
                        ( call(Visit, hunch_markov_learn:add_world(Learner, Settings)),
-                         learner_fit(Learner, Constants, Deviation, Iterations, Seed, Found, report(Unobserved, Converged))
+                         learner_fit(Learner, Constants, Deviation, Iterations, Seed, Found,
+                                     report(Unobserved, Converged))
                        ),
                        ( release(Learner), release(Constants) )),
     ( Converged == true -> true ; print_message(warning, hunch_markov(not_converged(learning))) ),

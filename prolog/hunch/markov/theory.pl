@@ -38,7 +38,9 @@ a declaration by its position, from 1.
 program_world(Module, Declarations, world(Declarations, Observations), Others) :-
     findall(Truth-Atom, observation(Module, Atom, Truth), All),
     convlist(observations(Module, All), Declarations, Observations),
-    findall(Pattern, ( member(observed(_:Name/Arity, _, _), Observations), functor(Pattern, Name, Arity), is_unknown(Module:Pattern) ),
+    findall(Pattern,
+            ( member(observed(_:Name/Arity, _, _), Observations), functor(Pattern, Name, Arity),
+              is_unknown(Module:Pattern) ),
             Patterns),
     findall(Truth-Goal, ( member(Truth-Goal, All), Truth \== none, \+ memberchk(Goal, Patterns) ), Others).
 
@@ -95,7 +97,8 @@ build_theory(World, Options, built(Theory, Relations, Lasting)) :-
                        ( blaming(Declarations, build(Builder, World, Options)),
                          convlist(unknown_relation(Builder), Declarations, Relations),
                          arg(2, Session, Grounded),
-                         ( member(Trie, [Memo, Grounded]), trie_lookup(Trie, volatile, _) -> Lasting = false ; Lasting = true )
+                         ( member(Trie, [Memo, Grounded]), trie_lookup(Trie, volatile, _) -> Lasting = false
+                         ; Lasting = true )
                        ),
                        ( trie_destroy(Memo), end_session(Session) )).
 
