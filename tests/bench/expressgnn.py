@@ -40,7 +40,7 @@ def write_part(source: Path, folder: Path) -> Part:
         lines(source / name) for name in ("predicates", "rules", "facts", "queries")
     )
     truth = {query.lstrip("!").replace(" ", ""): query[0] != "!" for query in queries}
-    part = Part(*(folder / name for name in ("a.mln", "f.mln", "e.db", "t.db")), truth=truth)
+    part = Part(folder / "a.mln", folder / "f.mln", folder / "e.db", folder / "t.db", truth)
     part.mln.write_text("\n".join([*predicates, *rules, ""]))
     # As in ExpressGNN and LogicMP, a rule has one weight, and `+` means nothing.
     formulas = [re.sub(r"^\S+\s+|\+", "", rule) for rule in rules]

@@ -54,7 +54,7 @@ mln_statements(File, Statements) :-
 % Tokens are name(Atom), number(Number), line(Number) for a line break, and atoms for symbols.
 tokens([], _, _, []).
 tokens([Code|Codes], File, Line, Tokens) :-
-    (   Code =:= 0'\n
+    (   ( Code =:= 0'\n ; Code =:= 0'\r, Codes \= [0'\n|_] )
     ->  Next is Line + 1,
         Tokens = [line(Next)|Later],
         tokens(Codes, File, Next, Later)
@@ -84,7 +84,7 @@ token(Code, Token) -->
     ->  until(0'", Codes), "\"",
         { format(atom(Name), '"~s"', [Codes]), Token = name(Name) }
     ;   { Code =:= 0'/ }, "/"
-    ->  until(0'\n, _),
+    ->  until(0'\r, _),
         { Token = layout([]) }
     ;   { Code =:= 0'/ }, "*"
     ->  comment(Breaks),

@@ -228,6 +228,7 @@ infer(World, database(Tables, _), Options) :-
     list_to_set(All, Names),
     ( Names == [] -> Listed = exact ; atomic_list_concat(Names, ', ', Listed) ),
     format(user_error, 'Method: ~w~n', [Listed]),
+    ( memberchk(_-[_|_], Answers) -> true ; print_message(warning, hunch_markov(nothing_to_infer)) ),
     maplist(answers_text(Options), Answers, Texts),
     writing(result, Options, maplist(write, Texts)),
     print_json(Options, answers_object(Answers, Methods)).

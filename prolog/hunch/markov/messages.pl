@@ -84,5 +84,7 @@ message(not_converged(mc_sat)) -->
     [ 'MC-SAT has not converged: its chains disagree. Draw more samples.' ].
 message(not_converged(learning)) -->
     [ 'The weights have not converged. Allow more iterations, or use a stronger prior.' ].
+message(nothing_to_infer) -->
+    [ 'The query has no atoms beyond the evidence' ].
 message(only_true_atoms) -->
     [ 'No atom is known to be false. If those without evidence are, pass the option missing(false).' ].
