@@ -138,15 +138,11 @@ def race_learning(settings: Settings, people: int) -> Iterator[Figure]:
     """Generative learning from the files, with both programs already started."""
     rules = write("generative.mln", smokers.mln([0] * 5, ("Friends(x, y)",)))
     data = write("town.db", smokers.Town.sample(people).database(people))
-    learned = WORK / "learned.mln"
-    call = {"input": rules, "training": data, "output": learned}
-    warm_up = call | {"training": write("village.db", smokers.Town.sample(5).database(5))}
-    ours = median(
-        in_one_process("learn", [call], [warm_up]).report()["seconds"]
-        for _ in range(2 * settings.rounds + 1)
-    )
+    calls = [{"input": rules, "training": data}] * 50  # one is too short to time
+    runs = [in_one_process("learn", calls, calls[:1]) for _ in range(settings.rounds + 1)]
+    ours = median(each.report()["seconds"] for each in runs) / len(calls)
     theirs = peer("pracmln_learning", rules, data).report()
-    weights = [float(line.split()[0]) for line in learned.read_text().splitlines()[-5:]]
+    weights = [float(line.split()[0]) for line in runs[0].stdout.splitlines()[-6:-1]]
     gap = max(abs(a - b) for a, b in zip(weights, theirs["weights"], strict=True))
     name = f"learning, {people} people"
     yield Figure(f"{name}: hunch, seconds", ours)

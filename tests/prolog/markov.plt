@@ -151,6 +151,17 @@ test(weights_per_constant_are_saved) :-
     within(X, 0.75, 1.0e-6),
     within(Y, 0.25, 1.0e-6).
 
+test(the_command_saves_what_a_database_file_teaches) :-
+    days(Days),
+    string_concat(Days, "?- learn_weights([databases([days]), prior(none)]).", Learning),
+    in_scratch(( write_file('days.pl', "\uFEFFrain(1).\r\nrain(2).\r\nrain(3).\r\n\\+ rain(4).\r\n"),
+                 write_file('learn.pl', Learning),
+                 write_file('ask.pl', Days),
+                 hunch([train, 'learn.pl'], 0, _, _),
+                 hunch([query, 'ask.pl', '-m', 'learn.safetensors', 'rule_weight(_, W)'], 0, Output, _)
+               )),
+    contains(Output, ["W = 1.0986"]).
+
 test(known_weights_are_recovered, forall(member(Hidden, [0.0, 0.2]))) :-
     set_random(seed(1)),
     findall(Facts,

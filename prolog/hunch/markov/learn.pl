@@ -38,7 +38,7 @@ learn_program(Module, Options) :-
     ;   throw(error(hunch_error('No rule has a weight to learn. Write one as weight(t(_)).'), _))
     ),
     option(databases(Given), Options, [[]]),
-    maplist(database_facts(Module), Given, Databases),
+    maplist(database_facts, Given, Databases),
     forall(( member(Facts, Databases), member(Fact, Facts) ), make_dynamic(Module, Fact)),
     Seen = seen(true),
     learn_worlds(program_worlds(Module, Declarations, Databases, Seen), Declarations, Options, Weights, Unobserved),
@@ -50,14 +50,15 @@ learn_program(Module, Options) :-
     ),
     forall(( nth1(Source, Declarations, Rule), Rule = rule(_, _, _, _) ),
            ( memberchk(Source-Pairs, Weights) -> store_weights(Rule, Pairs) ; store_weights(Rule, []) )),
+    flag(hunch_trainings, Count, Count + 1),
     declarations_changed,
     model_changed.
 
-database_facts(Module, Database, Facts) :-
+database_facts(Database, Facts) :-
     (   is_list(Database)
     ->  Terms = Database
     ;   absolute_file_name(Database, File, [extensions(['', pl]), access(read)]),
-        read_file_to_terms(File, Terms, [module(Module), encoding(utf8), bom(true)])
+        read_file_to_terms(File, Terms, [encoding(utf8), bom(true)])
     ),
     maplist(database_fact, Terms, Facts).
 
