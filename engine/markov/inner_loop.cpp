@@ -85,7 +85,7 @@ void InnerLoop::add_bundles(std::span<Constant> binding, std::span<const Literal
     // An atom that is decided, or is in the clause twice, is not independent of the others.
     const auto is_plain = [&](std::size_t at) {
         bool plain = matters_[at] != 0 && !is_decided(first[at]) && !is_decided(last[at]) &&
-                     !(has_two && atom_of(first[at]) == atom_of(last[at]));
+                     (!has_two || atom_of(first[at]) != atom_of(last[at]));
         for (const Literal literal : shared) {
             plain = plain && atom_of(literal) != atom_of(first[at]) && atom_of(literal) != atom_of(last[at]);
         }

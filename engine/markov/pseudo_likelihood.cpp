@@ -14,7 +14,7 @@ void append_merged(Terms& terms, Terms& row) {
     std::ranges::sort(terms, {}, &Terms::value_type::first);
     for (std::size_t at = 0; at < terms.size();) {
         auto sum = terms[at];
-        while (++at < terms.size() && terms[at].first == sum.first) {
+        for (++at; at < terms.size() && terms[at].first == sum.first; ++at) {
             sum.second += terms[at].second;
         }
         if (sum.second != 0 || sum.first == Template::fixed) {

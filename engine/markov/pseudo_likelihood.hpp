@@ -22,7 +22,7 @@ public:
     void add_world(const Template& model, const Occurrences& occurrences, const World& world, double share);
 
     /// Adds to the gradient.
-    double evaluate(std::span<const double> parameters, std::span<double> gradient) const;
+    [[nodiscard]] double evaluate(std::span<const double> parameters, std::span<double> gradient) const;
     /// Adds an upper bound on the diagonal of the Hessian.
     void add_curvature(std::span<double> curvature) const;
 

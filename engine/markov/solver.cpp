@@ -53,7 +53,7 @@ Estimate solve_independent(const Network& network, bool best_world) {
         scores.assign(network.values(variable), 0);
         std::copy_n(network.bias.begin() + first, width, scores.begin());
         if (best_world) {
-            const auto best = std::max_element(scores.rbegin(), scores.rend()); // a tie leaves an atom false
+            const auto best = std::ranges::max_element(scores | std::views::reverse); // a tie leaves an atom false
             std::ranges::fill(scores, -hard);
             *best = 0;
         }
