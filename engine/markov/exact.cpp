@@ -86,6 +86,7 @@ public:
             }
         }
         std::vector<Move> moves;
+        moves.reserve(network_.values(variable));
         for (std::uint32_t value = 0; value < network_.values(variable); ++value) {
             moves.push_back(move(variable, value));
         }
