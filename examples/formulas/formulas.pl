@@ -6,9 +6,7 @@
 
 :- consult('../../kb/formulas').
 
-:- network(symbol_net, layers([ conv(16, 3, [padding(1)]), max_pool(2), batch_norm, relu,
-                                conv(32, 3, [padding(1)]), max_pool(2), batch_norm, relu,
-                                conv(64, 3, [padding(1)]), max_pool(2), batch_norm, relu,
+:- network(symbol_net, layers([ conv(16, 5), max_pool(2), relu, conv(32, 5), max_pool(2), relu,
                                 linear(128), relu, linear(14) ])).
 
 :- dynamic pictures/3.
@@ -20,12 +18,12 @@ run(Folder, Accuracy) :-
 run(Folder, TrainingFolds, TestFolds, Accuracy) :-
     directory_file_path(Folder, 'symbols-images-idx3-ubyte.gz', Images),
     directory_file_path(Folder, 'symbols-labels-idx1-ubyte.gz', Labels),
-    dataset(img, idx(Images), [shift(2), rotate(14), scale(0.2)]),
+    dataset(img, idx(Images), [shift(1.5), rotate(8), scale(0.1)]),
     dataset(lab, idx(Labels)),
     set_random(seed(1)),
     deal(training, TrainingFolds),
     deal(test, TestFolds),
-    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(15), batch(16), seed(1)]),
+    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(10), batch(16), seed(1)]),
     findall(Pictures-Value, example(test, 2000, Pictures, Value), Tests),
     accuracy(formula(Pictures, Value), Value, member(Pictures-Value, Tests), Plain),
     accuracy(best_reading(Pictures, Value), Value, member(Pictures-Value, Tests), Accuracy),

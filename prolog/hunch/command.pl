@@ -178,7 +178,8 @@ term_text(Module, Term, Text) :-
     format(string(Text), '~W', [Copy, [quoted(true), numbervars(true), module(Module)]]).
 
 print_answer(_, []) :-
-    !.
+    !,
+    writeln(true).
 print_answer(Module, Bindings) :-
     copy_term(Bindings, Copy, Constraints),
     numbervars(Copy-Constraints, 0, _, [singletons(true)]),

@@ -6,6 +6,7 @@
             replaying/1,                % +Context
             run/3,                      % +Code, +Context, -Conditions
             assume/4,                   % +Formula, +Context, +Conditions0, -Conditions
+            trie_replace/3,             % +Trie, +Key, +Value
             pack/2,                     % +Variables, -Packed
             unpack/2,                   % +Packed, -Variables
             abandoning_tables/2         % +Context, :Goal
@@ -84,6 +85,14 @@ assume(Formula, context(Grounding, _, _, Mode, _), Conditions0, Conditions) :-
     ;   replay_holds(Grounding, Formula),
         Conditions = Conditions0
     ).
+
+%!  trie_replace(+Trie, +Key, +Value) is det.
+%
+%   In SWI-Prolog 9.2.9, trie_update/3 miscounts the atoms of a value that it replaces.
+
+trie_replace(Trie, Key, Value) :-
+    ignore(trie_delete(Trie, Key, _)),
+    trie_insert(Trie, Key, Value).
 
 %!  pack(+Variables:list, -Packed) is det.
 %!  unpack(+Packed, -Variables:list) is semidet.

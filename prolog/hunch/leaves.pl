@@ -144,7 +144,7 @@ effect(Context, Conditions, Indicator, File:Line) :-
         ;   Mode == replay(allowed),
             \+ replay_has_split(Grounding)
         )
-    ->  trie_update(Memo, effect, Error),
+    ->  trie_replace(Memo, effect, Error),
         tables_expire(Grounding)                % it may change the clauses
     ;   throw(hunch_signal(raise(Error)))
     ).

@@ -173,9 +173,9 @@ solved(Module, Goal, Context) :-
 choices_read(Module, Goal, Context, Choices) :-
     arg(2, Context, Memo),
     trie_new(Log),
-    trie_update(Memo, reads, Log),
+    trie_replace(Memo, reads, Log),
     solved(Module, Goal, Context),
-    trie_update(Memo, reads, none),
+    trie_replace(Memo, reads, none),
     findall(Tree, ( trie_gen(Log, Key, _), world_choice(Context, Key, Tree) ), Found),
     sort(Found, Choices).
 

@@ -260,11 +260,11 @@ shape_answers(Purpose, Context, Goal, Answers) :-
 
 ground_family(Context, Open, Output) :-
     arg(2, Context, Memo),
-    trie_update(Memo, family(Open), closed),
+    trie_replace(Memo, family(Open), closed),
     catch(goal_answers(Context, Open, [Output], Answers),
           Ball,
           ( ( Ball = hunch_signal(too_large(_, _)) -> true ; pass_signal(Ball) ), fail )),
     \+ ( member(Packed-_, Answers), \+ ( Packed = [_], ground(Packed) ) ),
     forall(member([Value]-Formula, Answers), trie_insert(Memo, member(Open, Value), Formula)),
-    trie_update(Memo, family(Open), ground),
+    trie_replace(Memo, family(Open), ground),
     trie_update(Memo, has_family, true).

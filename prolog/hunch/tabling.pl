@@ -89,8 +89,8 @@ tolerate(Event, Memo, Owner) :-
     ( Event == call -> Descents is Descents0 + 1 ; Descents = 0 ),
     (   Events < 50_000,
         Descents < 32
-    ->  trie_update(Memo, recurrences(Owner), Events-Descents)
-    ;   trie_update(Memo, recurrences(Owner), Events-0),
+    ->  trie_replace(Memo, recurrences(Owner), Events-Descents)
+    ;   trie_replace(Memo, recurrences(Owner), Events-0),
         throw(hunch_signal(recurs(Owner)))
     ).
 
