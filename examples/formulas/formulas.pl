@@ -6,8 +6,8 @@
 
 :- consult('../../kb/formulas').
 
-:- network(symbol_net, layers([ conv(16, 5), max_pool(2), relu, conv(32, 5), max_pool(2), relu,
-                                linear(128), relu, linear(14) ])).
+:- network(symbol_net, layers([ conv(32, 5), max_pool(2), relu, conv(64, 5), max_pool(2), relu,
+                                linear(256), relu, dropout(0.2), linear(14) ])).
 
 :- dynamic pictures/3.
 
@@ -18,12 +18,12 @@ run(Folder, Accuracy) :-
 run(Folder, TrainingFolds, TestFolds, Accuracy) :-
     directory_file_path(Folder, 'symbols-images-idx3-ubyte.gz', Images),
     directory_file_path(Folder, 'symbols-labels-idx1-ubyte.gz', Labels),
-    dataset(img, idx(Images), [shift(1.5), rotate(8), scale(0.1)]),
+    dataset(img, idx(Images), [shift(2), rotate(12), scale(0.15)]),
     dataset(lab, idx(Labels)),
     set_random(seed(1)),
     deal(training, TrainingFolds),
     deal(test, TestFolds),
-    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(10), batch(16), seed(1)]),
+    train(formula(Pictures, Value), example(training, 10000, Pictures, Value), [epochs(14), batch(16), seed(1)]),
     findall(Pictures-Value, example(test, 2000, Pictures, Value), Tests),
     accuracy(formula(Pictures, Value), Value, member(Pictures-Value, Tests), Plain),
     accuracy(best_reading(Pictures, Value), Value, member(Pictures-Value, Tests), Accuracy),
