@@ -15,12 +15,14 @@ struct Head {
     std::uint32_t outcomes = 0;
     /// A neural fact has the outcomes true and false, and takes both from one score.
     bool is_fact = false;
+    /// Under CTC a call has many frames, each with `outcomes` probabilities: the blank's, and then the labels'.
+    bool is_ctc = false;
     /// The predicate and its place in the source, for errors.
     std::string origin;
 
     [[nodiscard]] bool batches_with(const Head& other) const {
         return classifier == other.classifier && arity == other.arity && outcomes == other.outcomes &&
-               is_fact == other.is_fact;
+               is_fact == other.is_fact && is_ctc == other.is_ctc;
     }
 };
 
@@ -31,7 +33,7 @@ public:
     Classifier& operator=(const Classifier&) = delete;
     virtual ~Classifier() = default;
 
-    /// For every `head.arity` inputs, `head.outcomes` probabilities.
+    /// For every `head.arity` inputs, `head.outcomes` probabilities, or under CTC so many for each frame.
     virtual std::vector<double> predict(const Head& head, std::span<const Input> inputs) = 0;
 };
 

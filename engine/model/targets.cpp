@@ -1,11 +1,41 @@
 #include "engine/model/targets.hpp"
 
 #include "engine/circuit/assignments.hpp"
+#include "engine/lexicon/search.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace hunch {
+
+Lesson reading_targets(Method method, const Reading& reading, const LabelShares& shares,
+                       std::span<const double> probabilities, std::span<double> targets, std::span<double> baseline) {
+    const Recognition recognition = reading.recognition(probabilities);
+    if (reading.word) {
+        std::ranges::copy(probabilities, baseline.begin());
+        return {.loss = -recognition.add_targets(*reading.word, 1, targets), .verdict = reading.verdict};
+    }
+    const Lexicon& lexicon = *reading.lexicon;
+    const Breadth limited = method.soft ? soft_breadth : Breadth{.count = method.assignments};
+    const bool by_likelihood = method.soft && !recognition.is_ctc;
+    const auto likelihoods = by_likelihood ? shares.likelihoods(reading, probabilities) : std::vector<double>();
+    const auto candidates =
+        likeliest_entries(lexicon, by_likelihood ? reading.recognition(likelihoods) : recognition,
+                          method.assignments == 0 ? Breadth::everything(lexicon) : limited, method.length_bonus);
+    if (candidates.empty()) {
+        return {.loss = 0, .verdict = Verdict::rejected};
+    }
+    const Word best = lexicon.word(candidates.front().entry);
+    const double log_best = recognition.log_probability(best);
+    if (log_best < std::log(method.threshold)) {
+        return {.loss = 0, .verdict = Verdict::rejected};
+    }
+    std::ranges::copy(probabilities, baseline.begin());
+    add_targets(lexicon, recognition, candidates, targets);
+    // The candidates' scores may be no probabilities, so they count only relative to the best.
+    return {.loss = candidates.front().log_probability - total_log_probability(candidates) - log_best,
+            .verdict = best == recognition.plain_reading() ? Verdict::accepted : Verdict::revised};
+}
 
 double Targets::compute(Method method, const Plan& plan, std::span<const double> probabilities,
                         std::span<double> targets, std::span<double> baseline) {

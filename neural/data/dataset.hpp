@@ -14,8 +14,10 @@ struct Augmentation {
     double shift = 0;  // pixels
     double rotate = 0; // degrees
     double scale = 0;  // share of the size
+    double slant = 0;  // degrees
+    double warp = 0;   // pixels, by which each part of the picture moves on its own
 
-    [[nodiscard]] bool any() const { return shift != 0 || rotate != 0 || scale != 0; }
+    [[nodiscard]] bool any() const { return shift != 0 || rotate != 0 || scale != 0 || slant != 0 || warp != 0; }
 };
 
 /// The rows of a tensor. They stay in the type they came in, and are converted a batch at a time.

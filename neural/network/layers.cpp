@@ -12,6 +12,7 @@
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/linear.h>
+#include <ATen/ops/lstm.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/ones.h>
 #include <ATen/ops/zeros.h>
@@ -26,6 +27,8 @@ namespace hunch {
 namespace {
 
 using Step = std::function<at::Tensor(const at::Tensor&, const at::Generator*)>;
+
+using Extent = std::array<std::int64_t, 2>; // down and across
 
 constexpr double most_weights = 1e9;
 
@@ -63,6 +66,12 @@ private:
         if (name == "dropout") {
             return dropout();
         }
+        if (name == "columns") {
+            return columns();
+        }
+        if (name == "lstm" || name == "residual_lstm") {
+            return lstm(name != "lstm");
+        }
         if (name == "flatten") {
             shape_ = {c10::multiply_integers(shape_)};
         }
@@ -75,23 +84,68 @@ private:
         return [apply = plain.at(name)](const at::Tensor& x, const at::Generator*) { return apply(x); };
     }
 
+    /// Rows are then frames from left to right, each with its features. No other rows have two dimensions.
+    Step columns() {
+        slide({1, 1}, {1, 1}, {0, 0});
+        shape_ = {shape_[2], shape_[0] * shape_[1]};
+        return [](const at::Tensor& x, const at::Generator*) { return x.permute({0, 3, 2, 1}).flatten(2); };
+    }
+
+    [[nodiscard]] bool has_frames() const { return shape_.size() == 2; }
+
+    /// Adding the input to the output lets the layers below learn from the first step. Without that, CTC training
+    /// spends many epochs reading only blanks.
+    Step lstm(bool residual) {
+        if (!has_frames()) {
+            fail("layer {} (lstm) needs frames: put the layer `columns` before it", at_ + 1);
+        }
+        if (residual && shape_[1] % 2 != 0) {
+            fail("layer {} (residual_lstm) needs an even number of features, and gets {}", at_ + 1, shape_[1]);
+        }
+        const auto width = residual ? shape_[1] / 2 : argument(0);
+        std::vector<at::Tensor> weights;
+        for (const char* direction : {"l0", "l0_reverse"}) {
+            const auto name = [&](const char* kind) { return fmt::format("{}_{}", kind, direction); };
+            auto forget_little = at::zeros({4, width});
+            forget_little[1] = 1;
+            weights.insert(weights.end(), {add_weight({4 * width, shape_[1]}, name("weight_ih"), 0.5),
+                                           add_weight({4 * width, width}, name("weight_hh"), 0.4),
+                                           add(name("bias_ih"), forget_little.flatten().clone().requires_grad_()),
+                                           add(name("bias_hh"), at::zeros({4 * width}).requires_grad_())});
+        }
+        shape_[1] = 2 * width;
+        return [=](const at::Tensor& x, const at::Generator* random) {
+            const auto start = at::zeros({2, x.size(0), width});
+            const auto output =
+                std::get<0>(at::lstm(x, {start, start}, weights, true, 1, 0, random != nullptr, true, true));
+            return residual ? x + output : output;
+        };
+    }
+
     Step linear() {
-        const auto weight = add_weight({argument(0), c10::multiply_integers(shape_)});
+        if (!has_frames()) {
+            shape_ = {c10::multiply_integers(shape_)};
+        }
+        const auto weight = add_weight({argument(0), shape_.back()});
         const auto bias = add("bias", at::zeros({argument(0)}).requires_grad_());
-        shape_ = {argument(0)};
-        return [=](const at::Tensor& x, const at::Generator*) { return at::linear(x.flatten(1), weight, bias); };
+        shape_.back() = argument(0);
+        return [=, kept = std::ssize(shape_)](const at::Tensor& x, const at::Generator*) {
+            return at::linear(x.flatten(kept), weight, bias);
+        };
     }
 
     Step convolution() {
-        const auto filters = argument(0), kernel = argument(1), stride = argument(2), padding = argument(3);
-        slide(kernel, stride, padding);
-        const auto weight = add_weight({filters, shape_[0], kernel, kernel});
+        const auto filters = argument(0), stride = argument(2);
+        const Extent kernel = extent(1, 4), padding = extent(3, 5);
+        slide(kernel, {stride, stride}, padding);
+        const auto weight = add_weight({filters, shape_[0], kernel[0], kernel[1]});
         const auto bias = add("bias", at::zeros({filters}).requires_grad_());
         shape_[0] = filters;
         // Beyond this many pairs of channels, LibTorch's own kernels fill their lanes and are the faster ones.
         constexpr std::int64_t thin = 2048;
-        if (stride == 1 && padding == 0 && weight.size(1) * filters <= thin && pool_and_relu_follow()) {
-            slide(2, 2, 0);
+        if (stride == 1 && padding == Extent{0, 0} && kernel[0] == kernel[1] && weight.size(1) * filters <= thin &&
+            pool_and_relu_follow()) {
+            slide({2, 2}, {2, 2}, {0, 0});
             at_ += 2;
             return [=](const at::Tensor& x, const at::Generator*) { return conv_pool_relu(x, weight, bias); };
         }
@@ -103,7 +157,8 @@ private:
 
     [[nodiscard]] bool pool_and_relu_follow() const {
         const auto is_pool = [&](std::size_t at) {
-            return layers_[at].name == "max_pool" && layers_[at].arguments[0] == 2;
+            return layers_[at].name == "max_pool" &&
+                   std::ranges::all_of(layers_[at].arguments, [](double size) { return size == 2; });
         };
         const auto is_relu = [&](std::size_t at) { return layers_[at].name == "relu"; };
         return at_ + 2 < layers_.size() &&
@@ -111,22 +166,25 @@ private:
     }
 
     Step pooling(bool maximum) {
-        const auto size = argument(0);
-        slide(size, size, 0);
+        const Extent size = extent(0, 1);
+        slide(size, size, {0, 0});
         return [=](const at::Tensor& x, const at::Generator*) {
             return maximum ? at::max_pool2d(x, size) : at::avg_pool2d(x, size);
         };
     }
 
     Step batch_norm() {
-        const auto channels = shape_.front();
+        const bool frames = has_frames();
+        const auto channels = frames ? shape_.back() : shape_.front();
         const auto weight = add("weight", at::ones({channels}).requires_grad_());
         const auto bias = add("bias", at::zeros({channels}).requires_grad_());
         const auto mean = add("running_mean", at::zeros({channels}));
         const auto variance = add("running_var", at::ones({channels}));
         return [=](const at::Tensor& x, const at::Generator* random) {
             const bool from_batch = random != nullptr && x.numel() > channels; // one value has no variance
-            return at::batch_norm(x, weight, bias, mean, variance, from_batch, 0.1, 1e-5, false);
+            const auto result = at::batch_norm(frames ? x.flatten(0, 1) : x, weight, bias, mean, variance, from_batch,
+                                               0.1, 1e-5, false);
+            return frames ? result.view_as(x) : result;
         };
     }
 
@@ -136,28 +194,30 @@ private:
         };
     }
 
-    void slide(std::int64_t size, std::int64_t stride, std::int64_t padding) {
-        if (shape_.size() != 3 || std::min(shape_[1], shape_[2]) + (2 * padding) < size) {
-            fail("layer {} ({}) needs pictures of at least {} x {}, and gets rows of shape [{}]", at_ + 1,
-                 layers_[at_].name, size, size, fmt::join(shape_, ","));
+    void slide(Extent size, Extent stride, Extent padding) {
+        for (std::size_t axis = 0; axis < size.size(); ++axis) {
+            if (shape_.size() != 3 || shape_[1 + axis] + (2 * padding[axis]) < size[axis]) {
+                fail("layer {} ({}) needs pictures of at least {} x {}, and gets rows of shape [{}]", at_ + 1,
+                     layers_[at_].name, size[0], size[1], fmt::join(shape_, ","));
+            }
         }
-        for (auto& extent : std::span(shape_).subspan(1)) {
-            extent = ((extent + (2 * padding) - size) / stride) + 1;
+        for (std::size_t axis = 0; axis < size.size(); ++axis) {
+            shape_[1 + axis] = ((shape_[1 + axis] + (2 * padding[axis]) - size[axis]) / stride[axis]) + 1;
         }
     }
 
     /// He's initialisation, but a tenth of it at the end: logic should meet a network that has no opinion yet.
-    at::Tensor add_weight(const RowShape& shape) {
+    at::Tensor add_weight(const RowShape& shape, std::string_view name = "weight", double gain = 1) {
         double inputs = 1;
-        for (const auto extent : std::span(shape).subspan(1)) {
-            inputs *= static_cast<double>(extent);
+        for (const auto size : std::span(shape).subspan(1)) {
+            inputs *= static_cast<double>(size);
         }
         if (inputs * static_cast<double>(shape[0]) > most_weights) {
             fail("layer {} ({}) would have more than the limit of {:.0f} weights", at_ + 1, layers_[at_].name,
                  most_weights);
         }
-        const double bound = std::sqrt(6 / inputs) * (at_ + 1 == layers_.size() ? 0.1 : 1);
-        return add("weight", at::empty(shape).uniform_(-bound, bound, random_).requires_grad_());
+        const double bound = std::sqrt(6 / inputs) * (at_ + 1 == layers_.size() ? 0.1 : gain);
+        return add(name, at::empty(shape).uniform_(-bound, bound, random_).requires_grad_());
     }
 
     at::Tensor add(std::string_view name, const at::Tensor& tensor) {
@@ -166,6 +226,10 @@ private:
 
     [[nodiscard]] std::int64_t argument(std::size_t index) const {
         return static_cast<std::int64_t>(layers_[at_].arguments[index]);
+    }
+
+    [[nodiscard]] Extent extent(std::size_t down, std::size_t across) const {
+        return {argument(down), argument(across < layers_[at_].arguments.size() ? across : down)};
     }
 
     std::span<const LayerSpec> layers_;
@@ -226,7 +290,7 @@ ModuleFactory layer_chain(std::vector<LayerSpec> layers) {
             for (const Step& step : steps) {
                 x = step(x, noise);
             }
-            return x.flatten(1);
+            return x;
         };
         return Module{.forward = std::move(forward), .tensors = builder.take_tensors()};
     };

@@ -18,6 +18,11 @@ struct Module {
     std::function<at::Tensor(const std::vector<at::Tensor>& arguments, const at::Generator* random)> forward;
     /// Parameters are the tensors that require a gradient. The rest is saved with them.
     NamedTensors tensors;
+
+    /// Only for a model that is no network. It learns once an epoch, from inputs and the target of each label.
+    std::function<void(const std::vector<at::Tensor>& arguments, const at::Tensor& targets)> fit = {};
+    /// For such a model, returns a function that brings back its present state.
+    std::function<std::function<void()>()> checkpoint = {};
 };
 
 /// Makes a module with fresh weights, for arguments whose rows have these shapes.

@@ -5,6 +5,8 @@
 #include "neural/data/dataset.hpp"
 
 #include <ATen/CPUGeneratorImpl.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/tensor.h>
 #include <c10/core/GradMode.h>
 #include <fmt/ranges.h>
 #include <torch/csrc/autograd/autograd.h>
@@ -30,10 +32,11 @@ bool looks_like_probabilities(const at::Tensor& output) {
     return row.size() > 1 && sums_to_one(row) && (output.sum(1) - 1).abs().max().item<float>() < 1e-5;
 }
 
-} // namespace
+bool suits(const Head& head, std::size_t logits) {
+    return head.is_ctc ? logits > 0 && logits % head.outcomes == 0 : logits == width_of(head);
+}
 
-void to_probabilities(const Head& head, std::span<const Input> call, std::span<const float> logits,
-                      std::span<double> result) {
+void softmax(const Head& head, std::span<const Input> call, std::span<const float> logits, std::span<double> result) {
     std::ranges::fill(result, 0);
     std::ranges::copy(logits, result.begin());
     const double highest = std::ranges::max(result);
@@ -50,6 +53,25 @@ void to_probabilities(const Head& head, std::span<const Input> call, std::span<c
     }
     for (double& value : result) {
         value /= total;
+    }
+}
+
+/// Puts the probabilities of one of `count` calls in their place.
+void store(const Head& head, std::span<const Input> call, std::span<const float> logits, std::size_t index,
+           std::size_t count, std::vector<double>& probabilities) {
+    const std::size_t width = probability_count(head, logits.size());
+    probabilities.resize(count * width);
+    to_probabilities(head, call, logits, std::span(probabilities).subspan(index * width, width));
+}
+
+} // namespace
+
+std::size_t probability_count(const Head& head, std::size_t logits) { return head.is_ctc ? logits : head.outcomes; }
+
+void to_probabilities(const Head& head, std::span<const Input> call, std::span<const float> logits,
+                      std::span<double> result) {
+    for (std::size_t first = 0; first < logits.size(); first += width_of(head)) {
+        softmax(head, call, logits.subspan(first, width_of(head)), result.subspan(first, head.outcomes));
     }
 }
 
@@ -111,12 +133,17 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, con
         fail("{}: network {} must give one row for each of its {} inputs, and gives the shape {}", head.origin, name_,
              calls, logits.sizes().vec());
     }
+    if (head.is_ctc && (logits.dim() != 3 || logits.size(1) == 0 || logits.size(2) != head.outcomes)) {
+        fail("{}: under CTC network {} must give the shape [batch, frames, {}], for the blank and {} labels, and it "
+             "gives {}",
+             head.origin, name_, head.outcomes, head.outcomes - 1, logits.sizes().vec());
+    }
     logits = logits.reshape({calls, -1}).to(at::kFloat).contiguous();
-    if (std::cmp_not_equal(logits.size(1), width_of(head))) {
+    if (!head.is_ctc && std::cmp_not_equal(logits.size(1), width_of(head))) {
         fail("{}: network {} has {} outputs, but {}", head.origin, name_, logits.size(1),
              head.is_fact ? "a neural fact needs one" : fmt::format("the predicate lists {} labels", head.outcomes));
     }
-    if (given_ && looks_like_probabilities(logits)) {
+    if (given_ && looks_like_probabilities(logits.view({-1, static_cast<std::int64_t>(width_of(head))}))) {
         fail("{}: network {} gives probabilities, and hunch needs logits: leave out its final softmax, or end it with "
              "log_softmax",
              head.origin, name_);
@@ -146,18 +173,44 @@ void Network::update(const std::vector<at::Tensor>& gradients, double share, std
     cache_.clear();
 }
 
+void Network::fit(std::span<const Input> inputs, std::size_t arity, std::span<const float> targets) {
+    const auto calls = static_cast<std::int64_t>(inputs.size() / arity);
+    cache_.clear();
+    state_->module.fit(gather(inputs, arity, nullptr),
+                       at::tensor(at::ArrayRef(targets.data(), targets.size())).view({calls, -1}));
+}
+
+std::function<void()> Network::checkpoint() {
+    if (!trained_) {
+        return [this] { restore(nullptr); };
+    }
+    std::vector<std::pair<at::Tensor, at::Tensor>> copies;
+    for (const auto& tensors : {state_->module.tensors, state_->optimiser.state()}) {
+        for (const auto& [name, tensor] : tensors) {
+            copies.emplace_back(tensor, tensor.detach().clone());
+        }
+    }
+    const auto& save_rest = state_->module.checkpoint;
+    return [this, copies, state = *state_, restore_rest = save_rest ? save_rest() : [] {}] {
+        for (const auto& [tensor, copy] : copies) {
+            tensor.detach().copy_(copy);
+        }
+        restore_rest();
+        restore(std::make_unique<State>(state));
+    };
+}
+
 std::vector<double> Network::predict(const Head& head, std::span<const Input> inputs) {
     const std::size_t count = inputs.size() / head.arity;
-    std::vector<double> probabilities(count * head.outcomes);
+    std::vector<double> probabilities;
     std::vector<std::size_t> missing;
     std::vector<Input> guesses;
     {
         const std::scoped_lock lock(mutex_);
         for (std::size_t index = 0; index < count; ++index) {
             const auto call = inputs.subspan(index * head.arity, head.arity);
-            if (const auto logits = cache_.find(call); logits.size() == width_of(head)) {
-                to_probabilities(head, call, logits,
-                                 std::span(probabilities).subspan(index * head.outcomes, head.outcomes));
+            if (const auto logits = cache_.find(call); suits(head, logits.size())) {
+                store(head, call, logits, index, count, probabilities);
             } else {
                 missing.push_back(index);
                 if (guesses.size() < largest_batch) {
@@ -176,7 +229,7 @@ std::vector<double> Network::predict(const Head& head, std::span<const Input> in
 
 /// Runs the network once, on the listed calls of `inputs` and on the guesses, and caches all the results.
 void Network::compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,
-                      std::span<const Input> guesses, std::span<double> probabilities) {
+                      std::span<const Input> guesses, std::vector<double>& probabilities) {
     std::vector<Input> batch;
     for (const std::size_t index : calls) {
         std::ranges::copy(inputs.subspan(index * head.arity, head.arity), std::back_inserter(batch));
@@ -185,13 +238,14 @@ void Network::compute(const Head& head, std::span<const Input> inputs, std::span
     const c10::NoGradGuard no_gradients;
     const auto logits = forward(head, batch, nullptr);
 
+    const auto width = static_cast<std::size_t>(logits.size(1));
     const std::scoped_lock lock(mutex_);
     for (std::size_t row = 0; row < batch.size() / head.arity; ++row) {
         const auto call = std::span(batch).subspan(row * head.arity, head.arity);
-        const std::span scores(logits.const_data_ptr<float>() + (row * width_of(head)), width_of(head));
+        const std::span scores(logits.const_data_ptr<float>() + (row * width), width);
         cache_.store(call, scores);
         if (row < calls.size()) {
-            to_probabilities(head, call, scores, probabilities.subspan(calls[row] * head.outcomes, head.outcomes));
+            store(head, call, scores, calls[row], inputs.size() / head.arity, probabilities);
         }
     }
 }

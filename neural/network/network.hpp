@@ -33,6 +33,12 @@ public:
                                                    const std::vector<at::Tensor>& gradients) const;
     /// One step, at this share of the peak learning rate.
     void update(const std::vector<at::Tensor>& gradients, double share, std::optional<double> peak);
+    /// Whether the model learns by `fit` and not from gradients.
+    [[nodiscard]] bool is_fitted() const { return state_ && state_->module.fit; }
+    /// `targets` has the same number of values for each call.
+    void fit(std::span<const Input> inputs, std::size_t arity, std::span<const float> targets);
+    /// Returns a function that makes the network again what it is now.
+    [[nodiscard]] std::function<void()> checkpoint();
     /// Draws the initial weights from this seed, unless the network has learned something.
     void seed_if_untrained(std::uint64_t seed);
 
@@ -47,7 +53,7 @@ public:
 
 private:
     void compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,
-                 std::span<const Input> guesses, std::span<double> probabilities);
+                 std::span<const Input> guesses, std::vector<double>& probabilities);
 
     std::string name_, architecture_;
     ModuleFactory factory_;
@@ -58,7 +64,11 @@ private:
     std::mutex mutex_; // of the cache, and of making the state
 };
 
-/// Softmax, or for a neural fact the sigmoid and its complement. Throws Error unless the logits give probabilities.
+/// How many probabilities come from so many logits.
+std::size_t probability_count(const Head& head, std::size_t logits);
+
+/// Softmax, of each frame under CTC, or for a neural fact the sigmoid and its complement.
+/// Throws Error unless the logits give probabilities.
 void to_probabilities(const Head& head, std::span<const Input> call, std::span<const float> logits,
                       std::span<double> result);
 

@@ -5,6 +5,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/ops/zeros.h>
 
+#include <chrono>
 #include <cmath>
 
 namespace hunch {
@@ -13,15 +14,29 @@ namespace {
 Network& network_of(const Head& head) { return dynamic_cast<Network&>(*head.classifier); }
 } // namespace
 
-Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Method method,
-             const at::Generator& random) {
+Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
+             LabelShares& shares) {
+    std::vector<Call> parts;
     for (const std::size_t example : members) {
-        add_member(examples.plan(example), examples.slots(example));
+        if (const Reading* reading = examples.reading(example)) {
+            members_.push_back({.plan = nullptr, .reading = reading});
+            for (const auto& part : reading->parts) {
+                parts.push_back(add_call(part.choice, {}));
+            }
+        } else {
+            add_member(examples.plan(example), examples.slots(example));
+        }
     }
     for (Calls& calls : calls_) {
-        run_network(calls, random);
+        calls.logits = network_of(*calls.head).forward(*calls.head, calls.inputs, &random);
     }
-    draw_targets(method);
+    place_readings(parts);
+    for (const Calls& calls : calls_) {
+        fill_probabilities(calls);
+    }
+    const auto start = std::chrono::steady_clock::now();
+    draw_targets(method, shares);
+    reasoning_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     for (std::size_t at = 0; at < members.size(); ++at) {
         if (!std::isfinite(members_[at].loss)) {
             fail("non-finite loss: the model gives example {} the probability 0", members[at] + 1);
@@ -29,9 +44,26 @@ Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Met
     }
 }
 
+Batch::Call Batch::add_call(const Choice& choice, std::span<const Input> slots) {
+    auto calls =
+        std::ranges::find_if(calls_, [&](const Calls& other) { return other.head->batches_with(choice.head); });
+    if (calls == calls_.end()) {
+        calls = calls_.insert(calls, {.head = &choice.head, .inputs = {}, .rows = {}, .uses = {}, .logits = {}});
+    }
+    const std::size_t known = calls->inputs.size();
+    choice.append_inputs(slots, calls->inputs);
+    const auto [row, is_new] =
+        calls->rows.try_emplace(key_of(std::span(calls->inputs).subspan(known)), calls->rows.size());
+    if (!is_new) {
+        calls->inputs.resize(known);
+    }
+    return {.group = static_cast<std::size_t>(calls - calls_.begin()), .row = row->second};
+}
+
 void Batch::add_member(const Plan& plan, std::span<const Input> slots) {
     const std::size_t first = probabilities_.size();
-    members_.push_back({.plan = &plan, .first_weight = first});
+    members_.push_back(
+        {.plan = &plan, .reading = nullptr, .first_weight = first, .weight_count = plan.circuit.weight_count()});
     probabilities_.resize(first + plan.circuit.weight_count());
     for (std::size_t layer = 0; layer < plan.choices.size(); ++layer) {
         const Choice& choice = *plan.choices[layer];
@@ -40,44 +72,64 @@ void Batch::add_member(const Plan& plan, std::span<const Input> slots) {
             std::ranges::copy(choice.distribution->probabilities, &probabilities_[destination]);
             continue;
         }
-        auto calls =
-            std::ranges::find_if(calls_, [&](const Calls& other) { return other.head->batches_with(choice.head); });
-        if (calls == calls_.end()) {
-            calls = calls_.insert(calls, {.head = &choice.head, .inputs = {}, .rows = {}, .uses = {}, .logits = {}});
-        }
-        const std::size_t known = calls->inputs.size();
-        choice.append_inputs(slots, calls->inputs);
-        const auto [row, is_new] =
-            calls->rows.try_emplace(key_of(std::span(calls->inputs).subspan(known)), calls->rows.size());
-        if (!is_new) {
-            calls->inputs.resize(known);
-        }
-        calls->uses.emplace_back(row->second, destination);
+        const auto [group, row] = add_call(choice, slots);
+        calls_[group].uses.emplace_back(row, destination);
     }
 }
 
-void Batch::run_network(Calls& calls, const at::Generator& random) {
+void Batch::place_readings(std::span<const Call> parts) {
+    std::size_t end = probabilities_.size();
+    for (Member& member : members_) {
+        if (member.reading == nullptr) {
+            continue;
+        }
+        member.first_weight = end;
+        for (const auto [group, row] : parts.first(member.reading->parts.size())) {
+            Calls& calls = calls_[group];
+            calls.uses.emplace_back(row, end);
+            end += probability_count(*calls.head, static_cast<std::size_t>(calls.logits.size(1)));
+        }
+        member.weight_count = end - member.first_weight;
+        parts = parts.subspan(member.reading->parts.size());
+    }
+    probabilities_.resize(end);
+}
+
+void Batch::fill_probabilities(const Calls& calls) {
     const Head& head = *calls.head;
-    calls.logits = network_of(head).forward(head, calls.inputs, &random);
     const auto width = static_cast<std::size_t>(calls.logits.size(1));
     for (const auto& [row, destination] : calls.uses) {
         to_probabilities(head, std::span(calls.inputs).subspan(row * head.arity, head.arity),
                          {calls.logits.const_data_ptr<float>() + (row * width), width},
-                         std::span(probabilities_).subspan(destination, head.outcomes));
+                         std::span(probabilities_).subspan(destination, probability_count(head, width)));
     }
 }
 
-void Batch::draw_targets(Method method) {
+void Batch::draw_targets(Method method, LabelShares& shares) {
+    for (const Member& member : members_) {
+        if (member.reading != nullptr && !member.reading->parts.front().choice.head.is_ctc) {
+            shares.observe(*member.reading, std::span(probabilities_).subspan(member.first_weight));
+        }
+    }
     targets_.resize(probabilities_.size());
     baseline_.resize(probabilities_.size());
     constexpr std::int64_t edges_worth_a_thread = 4000;
-    const auto grain = 1 + (edges_worth_a_thread / (1 + std::ssize(members_.front().plan->circuit.edges)));
+    const Member& first = members_.front();
+    const auto work = first.plan != nullptr ? first.plan->circuit.edges.size() : first.weight_count;
+    const auto grain = 1 + (edges_worth_a_thread / (1 + static_cast<std::int64_t>(work)));
     at::parallel_for(0, std::ssize(members_), grain, [&](std::int64_t begin, std::int64_t end) {
         Targets solver;
         for (Member& member : std::span(members_.begin() + begin, members_.begin() + end)) {
             const auto part = [&](std::vector<double>& all) {
-                return std::span(all).subspan(member.first_weight, member.plan->circuit.weight_count());
+                return std::span(all).subspan(member.first_weight, member.weight_count);
             };
+            if (member.reading != nullptr) {
+                const auto lesson = reading_targets(method, *member.reading, shares, part(probabilities_),
+                                                    part(targets_), part(baseline_));
+                member.loss = lesson.loss;
+                member.verdict = lesson.verdict;
+                continue;
+            }
             member.loss = solver.compute(method, *member.plan, part(probabilities_), part(targets_), part(baseline_));
             member.log_evidence = solver.log_evidence();
         }
@@ -90,6 +142,26 @@ double Batch::total_loss() const {
         total += member.loss;
     }
     return total;
+}
+
+std::size_t Batch::count(Verdict verdict) const {
+    return static_cast<std::size_t>(std::ranges::count(members_, verdict, &Member::verdict));
+}
+
+void Batch::for_each_fitted(
+    const std::function<void(const Head&, std::span<const Input>, std::span<const double>)>& visit) const {
+    for (const Calls& calls : calls_) {
+        const Head& head = *calls.head;
+        if (!network_of(head).is_fitted()) {
+            continue;
+        }
+        for (const auto& [row, weight] : calls.uses) {
+            if (const auto targets = std::span(targets_).subspan(weight, head.outcomes);
+                std::ranges::max(targets) > 0) {
+                visit(head, std::span(calls.inputs).subspan(row * head.arity, head.arity), targets);
+            }
+        }
+    }
 }
 
 at::Tensor Batch::logit_gradient(const Calls& calls) const {
@@ -132,6 +204,9 @@ std::vector<Batch::Gradient> Batch::gradients() const {
 void Batch::count_outcomes(const std::function<void(const Distribution&, std::span<const double>)>& visit) const {
     std::vector<double> counts;
     for (const Member& member : members_) {
+        if (member.plan == nullptr) {
+            continue;
+        }
         const double accepted = std::exp(member.log_evidence);
         for (std::size_t layer = 0; layer < member.plan->choices.size(); ++layer) {
             const auto& distribution = member.plan->choices[layer]->distribution;

@@ -7,7 +7,7 @@
 namespace hunch {
 
 /// Some examples on their way from inputs to gradients. Making one runs each network once, on each distinct input,
-/// and draws the targets from the circuits.
+/// and draws the targets from the circuits and the lexicons.
 class Batch {
 public:
     struct Gradient {
@@ -15,9 +15,16 @@ public:
         std::vector<at::Tensor> of_parameters;
     };
 
-    Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random);
+    Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
+          LabelShares& shares);
 
     [[nodiscard]] double total_loss() const;
+    [[nodiscard]] std::size_t count(Verdict verdict) const;
+    /// The time that went from predictions to targets.
+    [[nodiscard]] double reasoning_seconds() const { return reasoning_seconds_; }
+    /// Calls `visit` with the inputs and the targets of each call of a model that is fitted, unless it was rejected.
+    void for_each_fitted(
+        const std::function<void(const Head&, std::span<const Input>, std::span<const double>)>& visit) const;
     /// Of the mean loss.
     [[nodiscard]] std::vector<Gradient> gradients() const;
     /// Calls `visit` with the expected count of each outcome, for each use of a learnable distribution.
@@ -33,19 +40,28 @@ private:
         at::Tensor logits;
     };
     struct Member {
-        const Plan* plan;
-        std::size_t first_weight;
+        const Plan* plan; // or else
+        const Reading* reading;
+        std::size_t first_weight = 0, weight_count = 0;
         double loss = 0, log_evidence = 0;
+        Verdict verdict = Verdict::none;
+    };
+    struct Call {
+        std::size_t group, row;
     };
 
+    Call add_call(const Choice& choice, std::span<const Input> slots);
     void add_member(const Plan& plan, std::span<const Input> slots);
-    void run_network(Calls& calls, const at::Generator& random);
-    void draw_targets(Method method);
+    /// Makes room for the readings' probabilities, whose number depends on what the networks gave.
+    void place_readings(std::span<const Call> parts);
+    void fill_probabilities(const Calls& calls);
+    void draw_targets(Method method, LabelShares& shares);
     [[nodiscard]] at::Tensor logit_gradient(const Calls& calls) const;
 
     std::vector<Member> members_;
     std::vector<Calls> calls_;
     std::vector<double> probabilities_, targets_, baseline_; // the weights of all members, end to end
+    double reasoning_seconds_ = 0;
 };
 
 } // namespace hunch

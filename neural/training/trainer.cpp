@@ -22,37 +22,57 @@ constexpr std::size_t most_fitting_epochs = 10'000;
 constexpr double settled = 1e-10;
 constexpr double warm_up_share = 0.05;
 
+/// Not std::shuffle, whose result differs between standard libraries.
+void shuffle(std::span<std::size_t> items, boost::random::mt19937_64& random) {
+    for (std::size_t left = items.size(); left > 1; --left) {
+        std::swap(items[left - 1], items[boost::random::uniform_int_distribution<std::size_t>(0, left - 1)(random)]);
+    }
+}
+
 } // namespace
 
 Trainer::Trainer(Examples examples, const TrainingOptions& options)
     : examples_(std::move(examples)), options_(options), shuffler_(options.seed),
-      noise_(at::detail::createCPUGenerator(options.seed)), order_(examples_.size()) {
+      noise_(at::detail::createCPUGenerator(options.seed)), pool_(examples_.size()) {
     find_learners();
-    if (!has_networks_ && learned_.empty()) {
+    if (networks_.empty() && learned_.empty()) {
         fail("nothing to train: no example depends on a network or on a learnable probability");
     }
-    options_.batch = has_networks_ ? std::min(options.batch, examples_.size()) : examples_.size();
-    steps_per_epoch_ = (examples_.size() + options_.batch - 1) / options_.batch;
-    progress_.epochs = options.epochs.value_or(has_networks_ ? default_epochs : most_fitting_epochs);
-    progress_.examples = examples_.size();
-    std::iota(order_.begin(), order_.end(), 0);
+    const std::size_t sampled = examples_.size() - examples_.unsampled();
+    progress_.examples = examples_.unsampled() + std::min(sampled, options.sample.value_or(sampled));
+    options_.batch = networks_.empty() ? progress_.examples : std::min(options.batch, progress_.examples);
+    steps_per_epoch_ = (progress_.examples + options_.batch - 1) / options_.batch;
+    progress_.epochs = options.epochs.value_or(networks_.empty() ? most_fitting_epochs : default_epochs);
+    std::iota(pool_.begin(), pool_.end(), 0);
+    order_ = pool_;
     begin_epoch();
 }
 
 void Trainer::find_learners() {
     boost::unordered_flat_set<const void*> seen;
     for (std::size_t example = 0; example < examples_.size(); ++example) {
+        if (const Reading* reading = examples_.reading(example)) {
+            for (const auto& part : reading->parts) {
+                start_network(part.choice.head);
+            }
+            continue;
+        }
         if (!seen.insert(&examples_.plan(example)).second) {
             continue;
         }
         for (const auto& choice : examples_.plan(example).choices) {
             if (choice->distribution) {
                 start_distribution(choice->distribution);
-            } else if (seen.insert(choice->head.classifier.get()).second) {
-                has_networks_ = true;
-                dynamic_cast<Network&>(*choice->head.classifier).seed_if_untrained(options_.seed);
+            } else {
+                start_network(choice->head);
             }
         }
+    }
+}
+
+void Trainer::start_network(const Head& head) {
+    if (std::ranges::none_of(networks_, [&](const auto& known) { return known == head.classifier; })) {
+        networks_.emplace_back(std::dynamic_pointer_cast<Network>(head.classifier))->seed_if_untrained(options_.seed);
     }
 }
 
@@ -75,13 +95,56 @@ void Trainer::start_distribution(const std::shared_ptr<Distribution>& distributi
 }
 
 void Trainer::begin_epoch() {
-    // Not std::shuffle, whose result differs between standard libraries.
-    for (std::size_t left = order_.size(); left > 1; --left) {
-        std::swap(order_[left - 1],
-                  order_[boost::random::uniform_int_distribution<std::size_t>(0, left - 1)(shuffler_)]);
+    if (progress_.examples < pool_.size()) {
+        shuffle(std::span(pool_).subspan(examples_.unsampled()), shuffler_);
+        order_.assign(pool_.begin(), pool_.begin() + static_cast<std::ptrdiff_t>(progress_.examples));
     }
-    progress_.done = 0;
-    progress_.loss = 0;
+    shuffle(order_, shuffler_);
+    progress_ = {.epoch = progress_.epoch, .epochs = progress_.epochs, .examples = progress_.examples};
+}
+
+std::span<const std::size_t> Trainer::epoch() {
+    if (progress_.done == progress_.examples && !progress_.finished) {
+        ++progress_.epoch;
+        begin_epoch();
+    }
+    return order_;
+}
+
+void Trainer::foresee(std::span<const std::size_t> examples) const {
+    Reading all;
+    for (const std::size_t example : examples) {
+        std::ranges::copy(examples_.reading(example)->parts, std::back_inserter(all.parts));
+    }
+    std::ranges::stable_sort(all.parts, {}, [](const auto& part) { return part.choice.head.classifier.get(); });
+    static_cast<void>(all.probabilities());
+}
+
+void Trainer::revise(std::size_t example, std::optional<Word> word) {
+    Reading& reading = *examples_.reading(example);
+    reading.verdict = Verdict::rejected;
+    if (word) {
+        const auto probabilities = reading.probabilities();
+        const bool agrees = reading.recognition(probabilities).plain_reading() == *word;
+        reading.verdict = agrees ? Verdict::accepted : Verdict::revised;
+    }
+    reading.word = std::move(word);
+}
+
+std::function<void()> Trainer::checkpoint() const {
+    std::vector<std::function<void()>> parts;
+    parts.reserve(networks_.size() + learned_.size());
+    for (const auto& network : networks_) {
+        parts.emplace_back([network, restore = network->checkpoint()] { restore(); });
+    }
+    for (const auto& [key, learned] : learned_) {
+        parts.emplace_back([place = learned.distribution, copy = *learned.distribution] { *place = copy; });
+    }
+    return [parts] {
+        for (const auto& restore : parts) {
+            restore();
+        }
+    };
 }
 
 /// A short rise and a straight fall to zero, which needs no tuning to the length of the run.
@@ -110,21 +173,54 @@ double Trainer::fit_distributions(const Batch& batch) {
     return change;
 }
 
-void Trainer::step() {
-    const auto members =
-        std::span(order_).subspan(progress_.done, std::min(options_.batch, order_.size() - progress_.done));
-    const Batch batch(examples_, members, options_.method, noise_);
+double Trainer::learn(const Batch& batch) {
     // All gradients are checked before any is applied, so an error leaves the model as the last step left it.
     for (const auto& gradient : batch.gradients()) {
         gradient.network->update(gradient.of_parameters, schedule(), options_.learning_rate);
     }
-    const double change = learned_.empty() ? 0 : fit_distributions(batch);
+    batch.for_each_fitted([&](const Head& head, std::span<const Input> call, std::span<const double> targets) {
+        Lessons& lessons = lessons_[head.classifier.get()];
+        lessons.arity = head.arity;
+        lessons.inputs.insert(lessons.inputs.end(), call.begin(), call.end());
+        lessons.targets.insert(lessons.targets.end(), targets.begin(), targets.end());
+    });
+    progress_.accepted += batch.count(Verdict::accepted);
+    progress_.revised += batch.count(Verdict::revised);
+    progress_.rejected += batch.count(Verdict::rejected);
+    progress_.reasoning_seconds += batch.reasoning_seconds();
+    return learned_.empty() ? 0 : fit_distributions(batch);
+}
+
+void Trainer::step() {
+    const auto start = std::chrono::steady_clock::now();
+    const auto due =
+        std::span(order_).subspan(progress_.done, std::min(options_.batch, order_.size() - progress_.done));
+    std::vector<std::size_t> members;
+    std::ranges::copy_if(due, std::back_inserter(members), [&](std::size_t example) {
+        const Reading* reading = examples_.reading(example);
+        return reading == nullptr || reading->verdict != Verdict::rejected;
+    });
+    double total_loss = progress_.loss * static_cast<double>(progress_.done - progress_.rejected);
+    double change = 0;
+    if (!members.empty()) {
+        const Batch batch(examples_, members, options_.method, noise_, label_shares_);
+        change = learn(batch);
+        total_loss += batch.total_loss();
+    }
 
     ++steps_done_;
-    const double loss_so_far = (progress_.loss * static_cast<double>(progress_.done)) + batch.total_loss();
-    progress_.done += members.size();
-    progress_.loss = loss_so_far / static_cast<double>(progress_.done);
-    if (!has_networks_ && change < settled) {
+    progress_.done += due.size();
+    progress_.rejected += due.size() - members.size();
+    progress_.loss = total_loss / static_cast<double>(std::max<std::size_t>(1, progress_.done - progress_.rejected));
+    if (progress_.done == progress_.examples) {
+        for (const auto& network : networks_) {
+            if (const auto lessons = std::exchange(lessons_[network.get()], {}); !lessons.inputs.empty()) {
+                network->fit(lessons.inputs, lessons.arity, lessons.targets);
+            }
+        }
+    }
+    progress_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (networks_.empty() && change < settled) {
         progress_.epochs = progress_.epoch;
     }
     progress_.finished = progress_.done == progress_.examples && progress_.epoch == progress_.epochs;
@@ -141,10 +237,7 @@ const Progress& Trainer::advance(double seconds, std::size_t examples) {
     use_threads(options_.threads);
     BOOST_SCOPE_DEFER[&] { use_threads(threads_before); };
 
-    if (progress_.done == progress_.examples && !progress_.finished) {
-        ++progress_.epoch;
-        begin_epoch();
-    }
+    epoch();
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
     const std::size_t last = progress_.done + std::min(examples, progress_.examples - progress_.done);
     while (progress_.done < last) {

@@ -13,6 +13,8 @@ struct TrainingOptions {
     /// Without networks, training takes all examples as one batch, and by default goes on until nothing changes.
     std::optional<std::size_t> epochs;
     std::size_t batch = 32;
+    /// How many examples are drawn afresh for each epoch, beside those that take part in all.
+    std::optional<std::size_t> sample;
     std::uint64_t seed = 0;
     std::optional<double> learning_rate;
     /// 0 leaves LibTorch's setting alone.
@@ -25,6 +27,10 @@ struct Progress {
     std::size_t done = 0, examples = 0;
     /// The mean over this epoch so far.
     double loss = 0;
+    /// Of this epoch's unlabelled readings so far.
+    std::size_t accepted = 0, revised = 0, rejected = 0;
+    /// Of this epoch so far: all its time, and the part that went from predictions to targets.
+    double seconds = 0, reasoning_seconds = 0;
     bool finished = false;
 };
 
@@ -36,17 +42,34 @@ public:
 
     /// Trains for about this long, and no further than this many examples or the end of the epoch.
     const Progress& advance(double seconds, std::size_t examples);
+    /// The examples of the epoch that `advance` will work on.
+    std::span<const std::size_t> epoch();
+    /// Runs the networks on these readings together, so that asking about them one by one finds the results cached.
+    void foresee(std::span<const std::size_t> examples) const;
+    /// Sets the word that a reading is trained on from now. Without one, it is rejected.
+    void revise(std::size_t example, std::optional<Word> word);
+    /// Returns a function that makes all that is being trained again what it is now.
+    [[nodiscard]] std::function<void()> checkpoint() const;
 
 private:
+    /// What a model that is fitted has been taught in this epoch.
+    struct Lessons {
+        std::vector<Input> inputs;
+        std::vector<float> targets;
+        std::size_t arity = 1;
+    };
     struct Learned {
         std::shared_ptr<Distribution> distribution;
         std::vector<double> counts;
     };
 
     void find_learners();
+    void start_network(const Head& head);
     void start_distribution(const std::shared_ptr<Distribution>& distribution);
     void begin_epoch();
     void step();
+    /// Returns the largest change of a learned probability.
+    double learn(const Batch& batch);
     double fit_distributions(const Batch& batch);
     [[nodiscard]] double schedule() const;
 
@@ -54,9 +77,11 @@ private:
     TrainingOptions options_;
     boost::random::mt19937_64 shuffler_;
     at::Generator noise_;
-    bool has_networks_ = false;
+    LabelShares label_shares_;
+    std::vector<std::shared_ptr<Network>> networks_;
+    boost::unordered_flat_map<const Classifier*, Lessons> lessons_;
     boost::unordered_flat_map<const Distribution*, Learned> learned_;
-    std::vector<std::size_t> order_;
+    std::vector<std::size_t> pool_, order_; // all examples, and those of this epoch
     std::size_t steps_done_ = 0, steps_per_epoch_ = 0;
     Progress progress_;
 };

@@ -126,10 +126,12 @@ Head Program::head(Term term, std::size_t arity) const {
         fail("{0}: network {1} is not declared; add a directive such as :- network({1}, lenet(10))", origin,
              name.text());
     }
+    const auto kind = term.argument(3).name();
     return {.classifier = network->second,
             .arity = static_cast<std::uint32_t>(arity),
             .outcomes = term.argument(2).as<std::uint32_t>(),
-            .is_fact = term.argument(3).as<bool>(),
+            .is_fact = kind == "fact",
+            .is_ctc = kind == "ctc",
             .origin = std::move(origin)};
 }
 

@@ -1,3 +1,4 @@
+#include "engine/error.hpp"
 #include "neural/data/dataset.hpp"
 #include "neural/network/network.hpp"
 #include "prolog/host/query.hpp"
@@ -35,6 +36,31 @@ at::Tensor forward_training(torch::nn::Module& module, const Runtime::Forward& f
     return forward(arguments);
 }
 
+void give_network(Instance& instance, const std::string& name, Module module) {
+    instance.run([&] {
+        const auto atom = term_of(name);
+        instance.program().add_network(atom.as<foreign::Atom>(),
+                                       std::make_shared<Network>(name, "host", std::move(module)));
+        call("hunch_declarations", "given_by_host", {term_of("network"), atom});
+    });
+}
+
+const at::Tensor& only_argument(const std::vector<at::Tensor>& arguments) {
+    if (arguments.size() != 1) {
+        fail("a classifier takes one input, and is given {}", arguments.size());
+    }
+    return arguments.front();
+}
+
+/// A tree or a vote gives many labels no chance at all, and then no entry of a knowledge base might have any.
+at::Tensor logits_of(const at::Tensor& probabilities) {
+    constexpr double least = 1e-6;
+    if (!probabilities.defined() || probabilities.dim() != 2 || !probabilities.ge(0).all().item<bool>()) {
+        fail("its predict must give a row of probabilities for each input");
+    }
+    return probabilities.detach().to(at::kFloat).clamp_min(least).log();
+}
+
 } // namespace
 
 Runtime::Runtime() : instance_(std::make_shared<Instance>()) {}
@@ -57,12 +83,21 @@ void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::n
             adapted.tensors[named.key()] = named.value();
         }
     }
-    instance_->run([&] {
-        const auto atom = term_of(name);
-        instance_->program().add_network(atom.as<foreign::Atom>(),
-                                         std::make_shared<Network>(name, "host", std::move(adapted)));
-        call("hunch_declarations", "given_by_host", {term_of("network"), atom});
-    });
+    give_network(*instance_, name, std::move(adapted));
+}
+
+void Runtime::add_fitted(const std::string& name, std::function<at::Tensor(const at::Tensor&)> predict,
+                         std::function<void(const at::Tensor&, const at::Tensor&)> fit,
+                         std::function<std::function<void()>()> checkpoint) {
+    give_network(*instance_, name,
+                 {.forward =
+                      [predict = std::move(predict)](const auto& arguments, const at::Generator*) {
+                          return logits_of(predict(only_argument(arguments)));
+                      },
+                  .tensors = {},
+                  .fit = [fit = std::move(fit)](const auto& arguments,
+                                                const at::Tensor& targets) { fit(only_argument(arguments), targets); },
+                  .checkpoint = std::move(checkpoint)});
 }
 
 void Runtime::add_dataset(const std::string& name, const at::Tensor& rows) {
@@ -90,7 +125,8 @@ void Runtime::train(std::string_view goal, std::string_view examples, const Trai
     add("seed", options.seed);
     add("learning_rate", options.learning_rate);
     add("threads", options.threads);
-    static_cast<void>(ask("library", fmt::format("train(({}), ({}), ?)", goal, examples), {Term(list)}));
+    const auto all = options.more.empty() ? "?" : fmt::format("[{} | ?]", options.more);
+    static_cast<void>(ask("library", fmt::format("train(({}), ({}), {})", goal, examples, all), {Term(list)}));
 }
 
 double Runtime::accuracy(std::string_view goal, std::string_view output, std::string_view examples) const {

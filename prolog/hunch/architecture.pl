@@ -30,6 +30,16 @@ written_out(lenet(Outputs),
               flatten, linear(120), relu, linear(84), relu, linear(Outputs)
             ]).
 
+written_out(crnn(Symbols),
+            [ conv(16, 3, [stride(2), padding(1)]), batch_norm, relu,
+              conv(32, 3, [padding(1)]), max_pool(2), batch_norm, relu,
+              conv(64, 3, [padding(1)]), max_pool([2, 1]), batch_norm, relu,
+              conv(128, [4, 3], [padding([0, 1])]), batch_norm, relu,
+              columns, residual_lstm, linear(Outputs)
+            ]) :-
+    must_be_size(Symbols),
+    Outputs is Symbols + 1.
+
 % Logits become probabilities outside the network, and must not be squashed twice.
 without_final_squashing(Layers, Chain) :-
     (   append(Before, [Last], Layers),
@@ -46,21 +56,32 @@ checked_layer(Layer, Checked) :-
 
 layer(conv(Filters, Kernel), Layer) :-
     layer(conv(Filters, Kernel, []), Layer).
-layer(conv(Filters, Kernel, Options), conv-[Filters, Kernel, Stride, Padding]) :-
+layer(conv(Filters, Kernel, Options), conv-[Filters, Height, Stride, Above, Width, Beside]) :-
     is_list(Options),
     forall(member(Option, Options), memberchk(Option, [stride(_), padding(_)])),
     option(stride(Stride), Options, 1),
     option(padding(Padding), Options, 0),
-    maplist(must_be_size, [Filters, Kernel, Stride]),
-    must_be(between(0, Kernel), Padding).
+    extent(Kernel, Height, Width),
+    extent(Padding, Above, Beside),
+    maplist(must_be_size, [Filters, Height, Width, Stride]),
+    must_be(between(0, Height), Above),
+    must_be(between(0, Width), Beside).
 layer(dropout(Share), dropout-[Share]) :-
     must_be(between(0.0, 0.99), Share).
+layer(Layer, Name-[Height, Width]) :-
+    Layer =.. [Name, Size],
+    memberchk(Name, [max_pool, avg_pool]),
+    extent(Size, Height, Width),
+    maplist(must_be_size, [Height, Width]).
 layer(Layer, Name-[Size]) :-
     Layer =.. [Name, Size],
-    memberchk(Name, [linear, max_pool, avg_pool]),
+    memberchk(Name, [linear, lstm]),
     must_be_size(Size).
 layer(Name, Name-[]) :-
-    memberchk(Name, [relu, gelu, tanh, sigmoid, flatten, batch_norm]).
+    memberchk(Name, [relu, gelu, tanh, sigmoid, flatten, batch_norm, columns, residual_lstm]).
+
+extent(Size, Height, Width) :-
+    ( Size = [Height, Width] -> true ; Height-Width = Size-Size ).
 
 must_be_size(Size) :-
     must_be(between(1, 1_000_000_000), Size).

@@ -3,6 +3,8 @@
             choice_source/3,            % +Spec, +Where, -Source
             outcome_probabilities/3,    % +Id, +Variables, -Probabilities
             outcome_term/4,             % +Id, +Variables, +Index, -Term
+            expect_readings/0,
+            readings_expected/0,
             likeliest/3                 % +Probabilities, -Index, -Probability
           ]).
 
@@ -15,13 +17,16 @@ the heads". A clause's `Spec` is one of:
   - alternatives(Kind, [Annotation-Head, ...], Body), where Kind is `fixed`, learnable(Text) or unknown(Module)
   - labels(NetworkHead, labels(Label, ...), Output, Head)
   - neural_fact(NetworkHead, Head)
+
+Under CTC the outcomes are words, and each stands in place of its number. See gabl/ctc.pl.
 */
 
 :- set_prolog_flag(optimise, true).
 
 :- use_module(core).
-:- autoload(leaves, [escaped_outcome/4]).
 :- autoload('markov/inference', [predicted_truth/3]).
+:- autoload('gabl/ctc', [plain_word/3, read_as/6, word_probability/4]).
+:- autoload(leaves, [escaped_outcome/4, must_be_replayed/1]).
 :- autoload(library(apply), [include/3, maplist/2, maplist/3]).
 :- autoload(library(lists), [append/3, max_list/2, member/2, nth0/3, nth1/3, sum_list/2]).
 :- autoload(library(pairs), [pairs_values/2]).
@@ -32,7 +37,7 @@ the heads". A clause's `Spec` is one of:
 :- multifile declared/4, declared_in/2.
 :- dynamic declared/4, declared_in/2.
 
-:- public outcome/3, label/3, learnable/3, initial_probabilities/4.
+:- public outcome/3, label/3, sequence/3, learnable/3, initial_probabilities/4.
 
 %!  outcome(+Id, +Variables, ?Index) is semidet.
 %
@@ -62,10 +67,37 @@ label(Id, Inputs, Label) :-
     !,
     arg(Index, Labels, Label).
 
+%!  sequence(+Id, +Inputs, ?Word) is semidet.
+%
+%   A plain call reads the likeliest label of each frame.
+
+sequence(Id, Inputs, Word) :-
+    (   nb_current(hunch_context, Context),
+        compound(Context)
+    ->  must_be_replayed(Context),
+        read_as(Context, Id, Inputs, Word, [], _)
+    ;   plain_word(Id, Inputs, Word)
+    ).
+
+%!  expect_readings is det.
+%!  readings_expected is semidet.
+%
+%   Until there is a ground knowledge base or a CTC predicate, no goal pays for the test whether it reads a word.
+
+expect_readings :-
+    set_flag(hunch_readings, 1).
+
+readings_expected :-
+    get_flag(hunch_readings, 1).
+
 %!  choice_spec(+Id, +Variables, -Spec, -Where) is det.
 %
 %   Raises an error unless the choice is ground. Variables that only its body has may stay free, as under `\+`.
 
+choice_spec(among(Id, Words), Inputs, alternatives(fixed, Alternatives, true), Where) :-
+    !,
+    choice_spec(Id, Inputs, labels(_, _, Word, Head), Where),
+    findall(P-Head, ( member(Word, Words), word_probability(Id, Inputs, Word, P) ), Alternatives).
 choice_spec(Id, Variables, Spec, Where) :-
     declared(Id, Variables, Spec, Where),
     !,
@@ -202,11 +234,11 @@ likeliest(Probabilities, Index, Probability) :-
 %   How an outcome is shown: as its head, or `(Head :- Body)` for a rule, or `\+ Heads` for none of the heads.
 
 outcome_term(Id, Variables, Index, Term) :-
-    once(declared(Id, Variables, Spec, _)),
+    ( Id = among(_, _) -> choice_spec(Id, Variables, Spec, _) ; once(declared(Id, Variables, Spec, _)) ),
     spec_outcome(Spec, Index, Term).
 
-spec_outcome(labels(_, Labels, Label, Head), Index, Head) :-
-    arg(Index, Labels, Label).
+spec_outcome(labels(head(_, _, Kind, _), Labels, Label, Head), Index, Head) :-
+    ( Kind == ctc -> Label = Index ; arg(Index, Labels, Label) ).
 spec_outcome(neural_fact(Network, Head), Index, Term) :-
     spec_outcome(alternatives(fixed, [Network-Head], true), Index, Term).
 spec_outcome(alternatives(Kind, Alternatives, Body), Index, Term) :-

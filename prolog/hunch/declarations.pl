@@ -19,9 +19,9 @@ name.
 :- use_module(core).
 :- use_module(question, [declarations_changed/0]).
 :- autoload(architecture, [architecture_layers/3]).
-:- autoload(neural, [declare_idx/6, declare_layers/4]).
+:- autoload(neural, [declare_dataset/5, declare_layers/4, rows_add/3, rows_count/2, rows_new/1]).
+:- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2]).
-:- autoload(library(lists), [member/2]).
 :- autoload(library(option), [option/3]).
 
 :- meta_predicate
@@ -36,46 +36,74 @@ name.
 %!  dataset(+Name:atom, :Source) is det.
 %!  dataset(+Name:atom, :Source, +Options:list) is det.
 %
-%   Makes `Name(0)`, `Name(1)`, ... the rows of Source, which is idx(File). A relative File starts from the file being
-%   loaded. The options shift(Pixels), rotate(Degrees) and scale(Share) distort pictures at random during training.
+%   Makes `Name(0)`, `Name(1)`, ... the rows of Source, which is idx(File), scans(PngFiles, Height, Width) or
+%   rows(Row, Goal). A relative file starts from the file being loaded. The option text_line(Height) redraws lines of
+%   writing in one size. The options shift(Pixels), rotate(Degrees), scale(Share), slant(Degrees) and warp(Pixels)
+%   distort pictures at random during training.
 
 dataset(Name, Source) :-
     dataset(Name, Source, []).
 
-dataset(Name, Module:Source, Options) :-
+dataset(Name, Module:Given, Options) :-
     must_be(atom, Name),
-    must_be(ground, Source),
+    must_be(nonvar, Given),
     must_be(list, Options),
-    forall(member(Option, Options), check_distortion(Option)),
-    (   Source = idx(File)
-    ->  true
-    ;   domain_error(dataset_source, Source)
-    ),
+    maplist(check_dataset_option, Options),
+    (   dataset_source(Given, Module, Source)
+    ->  declare(Module, dataset, Name, read_dataset(Name, Source, Options))
+    ;   domain_error(dataset_source, Given)
+    ).
+
+dataset_source(idx(File), _, idx(Path)) :-
+    data_path(File, Path).
+dataset_source(scans(Files, Height, Width), _, scans(Paths, Height, Width)) :-
+    must_be(list, Files),
+    Files \== [],
+    maplist(must_be(between(1, 10_000)), [Height, Width]),
+    maplist(data_path, Files, Paths).
+dataset_source(rows(Row, Goal), Module, rows(Row, Module:Goal)) :-
+    must_be(callable, Goal).
+
+data_path(File, Path) :-
+    must_be(ground, File),
     (   prolog_load_context(directory, Folder)
     ->  true
     ;   working_directory(Folder, Folder)
     ),
-    absolute_file_name(File, Path, [relative_to(Folder)]),
-    declare(Module, dataset, Name, read_dataset(Name, Path, Options)).
+    absolute_file_name(File, Path, [relative_to(Folder)]).
 
-check_distortion(Option) :-
+check_dataset_option(Option) :-
     (   compound(Option),
         compound_name_arguments(Option, Name, [Value]),
-        memberchk(Name-Largest, [shift-1000.0, rotate-180.0, scale-0.9])
-    ->  must_be(between(0.0, Largest), Value)
+        ( distortion(Name, Largest), Type = between(0.0, Largest) ; Name-Type = text_line-between(4, 1000) )
+    ->  must_be(Type, Value)
     ;   domain_error(dataset_option, Option)
     ).
 
-read_dataset(Name, Path, Options, Program) :-
-    option(shift(Shift), Options, 0),
-    option(rotate(Rotate), Options, 0),
-    option(scale(Scale), Options, 0),
-    declare_idx(Program, Name, Path, Shift, Rotate, Scale),
-    mark(Program, dataset, Name, Path).
+% In the order in which declare_dataset/5 takes them.
+distortion(shift, 1000.0).
+distortion(rotate, 180.0).
+distortion(scale, 0.9).
+distortion(slant, 60.0).
+distortion(warp, 1000.0).
+
+read_dataset(Name, Source, Options, Program) :-
+    findall(Limit, ( distortion(Kind, _), Option =.. [Kind, Limit], option(Option, Options, 0) ), Limits),
+    option(text_line(Height), Options, 0),
+    (   Source = rows(Row, Goal)
+    ->  setup_call_cleanup(rows_new(Rows),
+                           ( forall(Goal, rows_add(Program, Rows, Row)),
+                             ( rows_count(Rows, 0) -> throw(error(no_examples(Goal), _)) ; true ),
+                             declare_dataset(Program, Name, rows(Rows), Height, Limits)
+                           ),
+                           release(Rows))
+    ;   declare_dataset(Program, Name, Source, Height, Limits)
+    ),
+    mark(Program, dataset, Name, declared).
 
 %!  network(+Name:atom, :Architecture) is det.
 %
-%   Architecture is lenet(Outputs) or layers(List). Declaring a network again unchanged, as reloading its file does,
+%   Architecture is lenet(Outputs), crnn(Symbols) or layers(List). Declaring a network again unchanged, as reloading its file does,
 %   keeps what it has learned.
 
 network(Name, Module:Architecture) :-

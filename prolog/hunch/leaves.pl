@@ -1,6 +1,7 @@
 :- module(hunch_leaves,
           [ choose/4,                   % +Context, +Id, +Variables, -Formulas
             escaped_outcome/4,          % +Context, +Id, +Variables, ?Index
+            must_be_replayed/1,         % +Context
             variable_choice/3,          % +Context, +Variable, -Choice
             row_free/2,                 % +Context, @Term
             unrepeatable/1,             % +Context
@@ -103,9 +104,15 @@ variable_choice(context(_, Memo, _, _, _), Variable, choice(Variable, Id, Variab
 %   A choice was called by code that runs untranslated. Only replay gives such code its meaning.
 
 escaped_outcome(Context, Id, Variables, Index) :-
+    must_be_replayed(Context),
+    choose(Context, Id, Variables, Formulas),
+    once(( arg(Index, Formulas, Formula), assume(Formula, Context, [], _) )).
+
+%!  must_be_replayed(+Context) is det.
+
+must_be_replayed(Context) :-
     (   replaying(Context)
-    ->  choose(Context, Id, Variables, Formulas),
-        once(( arg(Index, Formulas, Formula), assume(Formula, Context, [], _) ))
+    ->  true
     ;   arg(2, Context, Memo),
         trie_update(Memo, escaped, true),       % in case that code catches everything
         throw(hunch_signal(escaped))

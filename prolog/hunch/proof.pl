@@ -1,5 +1,6 @@
 :- module(hunch_proof,
-          [ best_proof/4                % +Assignment, +Goal, +Answer, -Tree
+          [ best_proof/4,               % +Assignment, +Goal, +Answer, -Tree
+            choice_tree/4               % +Id, +Variables, +Index, -Tree
           ]).
 
 /** <module> The most probable proof of a goal in one world
@@ -16,6 +17,8 @@ proof. A derivation is a list of steps: node(Number), or a finished tree.
 :- use_module(control, [replay_answers/6]).
 :- use_module(ground, [renew_budget/1, reporting_signals/1]).
 :- use_module(meta).
+:- autoload('gabl/ctc', [lookup_first/3, plain_word/3, word_probability/4]).
+:- autoload('gabl/decode', [searched/2, searched_proof/3]).
 :- autoload(library(apply), [foldl/4, maplist/2]).
 :- autoload(library(lists), [append/3, member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
@@ -30,6 +33,12 @@ proof. A derivation is a list of steps: node(Number), or a finished tree.
 %   Tree proves that Goal, which is `Module:Body`, has the instance Answer in the world of Assignment. Choices that
 %   Assignment leaves out have their likeliest outcome.
 
+best_proof(_, Goal, Answer, Tree) :-
+    readings_expected,
+    copy_term(Goal, Copy),
+    searched(Copy, Search),
+    !,
+    searched_proof(Search, Answer, Tree).
 best_proof(Assignment, Goal, Answer, Tree) :-
     Search = code(Context, [], hunch_proof:search(Context, Goal, Answer, Found)),
     setup_call_cleanup(new_session(world, Session),
@@ -124,6 +133,10 @@ steps(Goal, Module, Cut, Context) -->
         known_steps(Known, Module, Cut, Context)
     ).
 
+known_steps(Goal, Module, Cut, Context) -->
+    { readings_expected, lookup_first(Module, Goal, Reordered) },
+    !,
+    steps(Reordered, Module, Cut, Context).
 known_steps((A, B), Module, Cut, Context) --> !,
     steps(A, Module, Cut, Context),
     steps(B, Module, Cut, Context).
@@ -141,6 +154,11 @@ known_steps((If *-> Then), Module, Cut, Context) --> !,
 known_steps(call(Goal), Module, _, Context) --> !,
     { prolog_current_choice(Cut) },
     steps(Goal, Module, Cut, Context).
+known_steps(sequence(Id, Inputs, Word), hunch_choice, _, Context) --> !,
+    { solved(hunch_choice, sequence(Id, Inputs, Word), Context),
+      choice_tree(Id, Inputs, Word, Tree)
+    },
+    [Tree].
 known_steps(Goal, hunch_choice, _, Context) --> !,
     { solved(hunch_choice, Goal, Context),
       Goal =.. [_, Id, Variables, _],
@@ -186,6 +204,24 @@ world_choice(Context, Id-Variables0, Tree) :-
     once(arg(Index, Formulas, 0)),
     choice_tree(Id, Variables, Index, Tree).
 
+%!  choice_tree(+Id, +Variables, +Index, -Tree) is det.
+
+choice_tree(among(Id, Words), Inputs, Index, Tree) :-
+    nth1(Index, Words, Word),
+    !,
+    choice_tree(Id, Inputs, Word, Tree).
+choice_tree(Id, Inputs, Word, choice(Outcome, Probability, Verdict)) :-
+    is_list(Word),
+    !,
+    word_probability(Id, Inputs, Word, Probability),
+    outcome_term(Id, Inputs, Word, Outcome),
+    plain_word(Id, Inputs, Seen),
+    (   Seen == Word
+    ->  Verdict = predicted
+    ;   word_probability(Id, Inputs, Seen, Confidence),
+        outcome_term(Id, Inputs, Seen, Prediction),
+        Verdict = revised(Prediction, Confidence)
+    ).
 choice_tree(Id, Variables, Index, choice(Outcome, Probability, Verdict)) :-
     outcome_probabilities(Id, Variables, Probabilities),
     nth1(Index, Probabilities, Probability),

@@ -8,6 +8,7 @@
 
 :- use_module(analysis, [mentions_rows/1]).
 :- use_module(declarations, [value/2]).
+:- autoload('gabl/messages', [word_text/2]).
 :- autoload(library(ansi_term), [ansi_format/3]).
 :- autoload(library(apply), [maplist/3, maplist/4]).
 :- autoload(library(lists), [append/2, append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
@@ -25,13 +26,18 @@ print_explanation(Goal0, Probability, Tree0) :-
     draw_pictures(Tree).
 
 write_goal(Goal) :-
-    write_term(Goal, [quoted(true), numbervars(true), spacing(next_argument), portray(true), max_depth(20)]).
+    write_term(Goal, [quoted(true), numbervars(true), spacing(next_argument), portray(true), max_depth(60)]).
 
 %!  print_tree(+Tree) is det.
 
 print_tree(Tree) :-
     print_node(Tree, '', '').
 
+print_node(note(Format, Arguments), Branch, _) :-
+    !,
+    write(Branch),
+    format(Format, Arguments),
+    nl.
 print_node(Tree, Branch, Indent) :-
     arg(1, Tree, Goal),
     write(Branch),
@@ -58,6 +64,19 @@ annotate(push(_, Where, Amount), Children) :-
     ( abs(Amount) =:= inf -> Size = certain ; format(atom(Size), '~3g', [abs(Amount)]) ),
     ansi_format(bold, '   ~w~w', [Sign, Size]),
     annotate(rule(_, Where, []), Children).
+annotate(entry(Goal, Probability, read(Seen, Confidence), Edits, RunnersUp), Notes) :-
+    arg(1, Goal, Entry),
+    maplist(word_text, [Seen, Entry], [SeenText, EntryText]),
+    findall(Note,
+            (   Note = note('read ~q   ~3g', [SeenText, Confidence])
+            ;   Note = note('chose ~q   ~3g', [EntryText, Probability])
+            ;   member(Edit, Edits),
+                edit_note(Edit, Note)
+            ;   member(Other-P, RunnersUp),
+                word_text(Other, Text),
+                Note = note('runner-up ~q   ~3g', [Text, P])
+            ),
+            Notes).
 annotate(choice(_, Probability, Verdict), []) :-
     ansi_format(bold, '   ~3g', [Probability]),
     (   Verdict = revised(Prediction, Confidence)
@@ -65,6 +84,10 @@ annotate(choice(_, Probability, Verdict), []) :-
         ansi_format(fg(yellow), ', revised from ~s at ~3g', [Text, Confidence])
     ;   true
     ).
+
+edit_note(replace(At, Old, New), note('edit: replace ~q at ~d by ~q', [Old, At, New])).
+edit_note(delete(At, Old), note('edit: delete ~q at ~d', [Old, At])).
+edit_note(insert(At, New), note('edit: insert ~q before position ~d', [New, At])).
 
 % As many as fit side by side, and the revised ones first.
 draw_pictures(Tree) :-

@@ -11,7 +11,7 @@ become a fact of hunch_choice:declared/4. So Prolog itself runs plain calls, kee
 them when their file is reloaded.
 */
 
-:- use_module(choice, []).
+:- use_module(choice, [expect_readings/0]).
 :- autoload(library(apply), [foldl/4, foldl/5, include/3, maplist/3]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/2, is_set/1, member/2]).
@@ -74,15 +74,19 @@ expansion([Annotation-Head], Body, Id, Where, hunch_choice:declared(Id, Inputs, 
     functor(Head, Name, Arity),
     Where = File:Line,
     format(atom(Origin), '~w:~w: ~q', [File, Line, Name/Arity]),
-    (   Output = [Label, Labels]
-    ->  require(( is_list(Labels), Labels \== [], ground(Labels), is_set(Labels) ),
-                'the labels must be a list of distinct ground terms', Labels),
-        length(Labels, Count),
-        Table =.. [labels|Labels],
-        Spec = labels(head(Network, Count, false, Origin), Table, Label, Head),
+    (   subsumes_term([_, ctc(_)], Output)
+    ->  Output = [Word, ctc(Labels)],
+        label_table(Labels, Table, Count),
+        WithBlank is Count + 1,
+        Spec = labels(head(Network, WithBlank, ctc, Origin), Table, Word, Head),
+        Choice = hunch_choice:sequence(Id, Inputs, Word),
+        expect_readings
+    ;   Output = [Label, Labels]
+    ->  label_table(Labels, Table, Count),
+        Spec = labels(head(Network, Count, label, Origin), Table, Label, Head),
         Choice = hunch_choice:label(Id, Inputs, Label)
     ;   require(Output == [], 'expected nn(Network, Inputs, Label, Labels) or nn(Network, Inputs)', Annotation),
-        Spec = neural_fact(head(Network, 2, true, Origin), Head),
+        Spec = neural_fact(head(Network, 2, fact, Origin), Head),
         Choice = hunch_choice:outcome(Id, Inputs, 1)
     ),
     guarded_clause(Head, Body, Choice, Clause).
@@ -102,6 +106,13 @@ expansion(Alternatives, Body, Id, Where, hunch_choice:declared(Id, Variables, Sp
     ;   true
     ),
     foldl(alternative_clause(Id, Variables, Body), Alternatives, Clauses, 1, _).
+
+label_table(Given, Table, Count) :-
+    ( string(Given) -> string_chars(Given, Labels) ; Labels = Given ),
+    require(( is_list(Labels), Labels \== [], ground(Labels), is_set(Labels) ),
+            'the labels must be a list of distinct ground terms', Given),
+    length(Labels, Count),
+    Table =.. [labels|Labels].
 
 open_initial_value(Annotation-_, Open0, Open) :-
     (   hunch_choice:learnable(Annotation, Initial, _),

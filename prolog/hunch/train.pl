@@ -7,9 +7,13 @@
 */
 
 :- use_module(core).
+:- use_module(choice, [readings_expected/0]).
 :- use_module(model, [model_changed/0]).
 :- use_module(question).
-:- autoload(neural, [examples_add/4, examples_count/2, examples_new/1, trainer_advance/5, trainer_new/4]).
+:- autoload('gabl/examples', [add_reading/3, add_revisable/5, revise_epoch/3]).
+:- autoload('gabl/validation', [guarded/5, validate/3]).
+:- autoload(neural,
+            [examples_add/4, examples_count/2, examples_keep/1, examples_new/1, trainer_advance/5, trainer_new/4]).
 :- autoload(progress, [show_progress/2, end_progress/2]).
 :- autoload(library(error), [domain_error/2, must_be/2]).
 :- autoload(library(lists), [member/2]).
@@ -33,6 +37,13 @@
 %       Report on standard error. The default is the flag `hunch_progress`.
 %     - monitor(:Closure), every(Examples)
 %       Call Closure with a dict after each epoch, and after every so many examples. Training ends if it fails.
+%     - labelled(:Goal, :Examples), sample(Count)
+%       Further examples for every epoch, and how many of the others each epoch draws.
+%     - validation(:Goal, +Output, :Examples)
+%       Keep the model with the best accuracy/4, which may be the one from before training.
+%     - targets(Kind), threshold(Probability), length_bonus(Number), revise(:Goal)
+%       For goals that read a word: `soft` or `hard` targets under `abduce`, the least probability of an entry that is
+%       not rejected, the favour that CTC shows to long entries, and a goal that binds the word in place of the search.
 
 train(Goal, Examples, Module:Options) :-
     must_be(list, Options),
@@ -41,7 +52,8 @@ train(Goal, Examples, Module:Options) :-
     get_time(Start),
     ( option(method(best(_)), Options) -> Purpose = sketch ; Purpose = train ),
     setup_call_cleanup(examples_new(Set),
-                       ( collect_examples(Program, Purpose, Goal, Examples, Set),
+                       ( call_cleanup(collect(Program, Purpose, Goal, Examples, Module:Options, Set, Revisions),
+                                      forget_questions),
                          findall(Option, ( option_type(Name, _), Option =.. [Name, _], option(Option, Options) ), Firsts),
                          trainer_new(Program, Set, Firsts, Trainer)
                        ),
@@ -51,13 +63,21 @@ train(Goal, Examples, Module:Options) :-
     option(progress(Shown), Options, Default),
     option(every(Every), Options, 1_000_000_000_000),
     option(monitor(Monitor), Options, hunch_train:go_on),
-    call_cleanup(interruptible(advance(run(Program, Trainer, Shown, Start, Module:Monitor, Every))),
+    Train = interruptible(advance(run(Program, Trainer, Shown, Start, Module:Monitor, Every, Revisions, Guard))),
+    call_cleanup((   memberchk(validation(Test, Output, Cases), Options)
+                 ->  guarded(Program, Trainer, accuracy(Module:Test, Output, Module:Cases), Guard, Train)
+                 ;   Guard = none,
+                     call(Train)
+                 ),
                  ( release(Trainer), model_changed )).
 
 check_option(Option) :-
     (   subsumes_term(method(best(_)), Option)
     ->  Option = method(best(Count)),
         must_be(between(1, 100_000), Count)
+    ;   nonvar(Option),
+        option_goals(Option, Goals)
+    ->  forall(member(Goal, Goals), must_be(callable, Goal))
     ;   compound(Option),
         compound_name_arguments(Option, Name, [Value]),
         option_type(Name, Type)
@@ -65,9 +85,17 @@ check_option(Option) :-
     ;   domain_error(train_option, Option)
     ).
 
+option_goals(labelled(Goal, Examples), [Goal, Examples]).
+option_goals(validation(Goal, _, Examples), [Goal, Examples]).
+option_goals(revise(Goal), [Goal]).
+
 option_type(method, oneof([exact, abduce])).
 option_type(epochs, between(1, 1_000_000_000)).
 option_type(batch, between(1, 1_000_000_000)).
+option_type(sample, between(1, 1_000_000_000)).
+option_type(targets, oneof([soft, hard])).
+option_type(threshold, between(0.0, 1.0)).
+option_type(length_bonus, between(0.0, 20.0)).
 option_type(seed, integer).
 option_type(learning_rate, between(0.0, inf)).
 option_type(threads, between(1, 1024)).
@@ -79,13 +107,34 @@ option_type(every, between(1, 1_000_000_000_000)).
 
 go_on(_).
 
-collect_examples(Program, Purpose, Goal, Examples, Set) :-
-    call_cleanup(forall(Examples, add_example(Program, Purpose, Goal, Set)), forget_questions),
-    (   examples_count(Set, 0)
+collect(Program, Purpose, Goal, Examples, Module:Options, Set, Revisions) :-
+    forall(member(labelled(Known, Cases), Options),
+           adding(Set, Module:Cases, forall(Module:Cases, add_example(Program, Purpose, Module:Known, Set)))),
+    examples_keep(Set),
+    examples_count(Set, First),
+    (   memberchk(revise(Revise), Options)
+    ->  adding(Set, Examples, findall(Each, ( Examples, add_revisable(Program, Goal, Module:Revise, Set, Each) ), All)),
+        compound_name_arguments(Table, table, All),
+        Revisions = revisions(First, Table)
+    ;   adding(Set, Examples, forall(Examples, add_example(Program, Purpose, Goal, Set))),
+        Revisions = none
+    ).
+
+:- meta_predicate adding(+, +, 0).
+
+adding(Set, Examples, Add) :-
+    examples_count(Set, Before),
+    call(Add),
+    (   examples_count(Set, Before)
     ->  throw(error(no_examples(Examples), _))
     ;   true
     ).
 
+add_example(Program, _, Goal, Set) :-
+    readings_expected,
+    refresh,
+    add_reading(Program, Goal, Set),
+    !.
 add_example(Program, Purpose, Qualified, Set) :-
     strip_module(Qualified, Module, Goal),
     must_be(callable, Goal),
@@ -121,10 +170,17 @@ advance(Run) :-
     advance(Run, 0, Every).
 
 advance(Run, Done0, Due) :-
-    Run = run(Program, Trainer, Shown, Start, Monitor, Every),
+    Run = run(Program, Trainer, Shown, Start, Monitor, Every, Revisions, Guard),
+    ( Done0 =:= 0, Revisions \== none -> model_changed, revise_epoch(Program, Trainer, Revisions) ; true ),
     Most is Due - Done0,
-    trainer_advance(Program, Trainer, 0.1, Most, progress(Epoch, Epochs, Done, Examples, Loss, Finished)),
-    Progress = progress{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples, loss: Loss},
+    trainer_advance(Program, Trainer, 0.1, Most, progress(Epoch, Epochs, Done, Examples, Loss, Finished, Readings)),
+    with_shares(Readings, progress{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples, loss: Loss}, Basic),
+    (   Guard \== none,
+        Done =:= Examples
+    ->  validate(Guard, Epoch, Score),
+        put_dict(validation, Basic, Score, Progress)
+    ;   Progress = Basic
+    ),
     ( Shown == true -> show_progress(Progress, Start) ; true ),
     (   Done >= min(Due, Examples),
         \+ ( model_changed, call(Monitor, Progress) )
@@ -136,11 +192,26 @@ advance(Run, Done0, Due) :-
     ;   true
     ),
     (   nonvar(Ending)
-    ->  ( Shown == true -> end_progress(Progress, Start) ; true ),
+    ->  ( Guard \== none, Done < Examples -> validate(Guard, Epoch, _) ; true ),
+        ( Shown == true -> end_progress(Progress, Start) ; true ),
         ( Ending == interrupted -> print_message(warning, hunch(interrupted(Epoch, Epochs))) ; true )
     ;   Next is Done mod Examples,
         NextDue is (Next // Every + 1) * Every,
         advance(Run, Next, NextDue)
+    ).
+
+with_shares(readings(Accepted, Revised, Rejected, Reasoning, Seconds), Progress0, Progress) :-
+    All is float(Accepted + Revised + Rejected),
+    (   All =:= 0
+    ->  Progress = Progress0
+    ;   findall(Key-Share,
+                (   member(Key-Count, [accepted-Accepted, revised-Revised, rejected-Rejected]),
+                    Share is Count / All
+                ;   Key = reasoning,
+                    Share is Reasoning / Seconds
+                ),
+                Shares),
+        put_dict(Shares, Progress0, Progress)
     ).
 
 %!  accuracy(:Goal, +Output, :Examples, -Share:float) is det.

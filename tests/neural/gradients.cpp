@@ -68,7 +68,8 @@ TEST_CASE("a batch's gradient matches finite differences, with shared inputs and
                  std::array<Input, 2>{{{rows, 1}, {rows, 2}}});
 
     const auto batch = [&] {
-        return Batch(examples, std::array<std::size_t, 2>{0, 1}, Method{}, at::detail::createCPUGenerator(0));
+        LabelShares shares;
+        return Batch(examples, std::array<std::size_t, 2>{0, 1}, Method{}, at::detail::createCPUGenerator(0), shares);
     };
     const auto gradient = batch().gradients().at(0).of_parameters.at(0).flatten();
     CHECK(calls == 1);
@@ -127,4 +128,34 @@ TEST_CASE("loops of single predictions reach the network in batches") {
         predict({{rows, 100}});
         CHECK(computed == 1);
     }
+}
+
+TEST_CASE("the loss and the gradient of CTC readings match LibTorch's") {
+    at::manual_seed(3);
+    const auto logits = at::randn({1, 7, 4}).requires_grad_();
+    const auto network = std::make_shared<Network>(
+        "net", "test",
+        Module{.forward = [&](const auto&, const auto*) { return logits * 1; }, .tensors = {{"logits", logits}}});
+    const Head head{.classifier = network, .arity = 1, .outcomes = 4, .is_fact = false, .is_ctc = true, .origin = ""};
+    const Input input{.source = std::make_shared<Dataset>("rows", at::zeros({1, 1})), .row = 0};
+
+    WordList words;
+    auto total = at::zeros({});
+    for (const Word& word : {Word{1, 1, 2}, Word{3}, Word{2, 3, 1, 3}}) {
+        words.add(word);
+        const auto labels = at::tensor(std::vector<std::int64_t>(word.begin(), word.end()));
+        const auto loss = at::ctc_loss(logits.log_softmax(2).transpose(0, 1), labels, at::IntArrayRef{7},
+                                       at::IntArrayRef{labels.size(0)}, 0, at::Reduction::Sum);
+        total = total + (-loss).exp();
+    }
+    Examples examples;
+    examples.add({.parts = {{.choice = {.distribution = {}, .head = head, .inputs = {input}}, .alphabet = {1, 2, 3}}},
+                  .lexicon = std::make_shared<Lexicon>(std::move(words)),
+                  .word = {}});
+    LabelShares shares;
+    const Batch batch(examples, std::array<std::size_t, 1>{0}, Method{}, at::detail::createCPUGenerator(0), shares);
+    const auto loss = -total.log();
+    CHECK(batch.total_loss() == doctest::Approx(loss.item<double>()));
+    CHECK(at::allclose(batch.gradients().at(0).of_parameters.at(0), torch::autograd::grad({loss}, {logits})[0], 1e-4,
+                       1e-5));
 }

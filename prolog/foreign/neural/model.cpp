@@ -1,6 +1,4 @@
 #include "engine/error.hpp"
-#include "neural/data/dataset.hpp"
-#include "neural/data/idx.hpp"
 #include "neural/network/layers.hpp"
 #include "neural/storage/model_file.hpp"
 #include "prolog/foreign/predicate.hpp"
@@ -62,11 +60,6 @@ void declare_layers(Program& program, Atom name, const std::string& architecture
 }
 
 void define_all(const Definitions& define) {
-    define("declare_idx", [](Program& program, Atom name, const Path& path, double shift, double rotate, double scale) {
-        const Augmentation augmentation{.shift = shift, .rotate = rotate, .scale = scale};
-        program.add_dataset(
-            name, std::make_shared<Dataset>(name.text(), read_idx(path), augmentation, Dataset::Grey::add_channel));
-    });
     define("declare_layers", [](Program& program, Atom name, const std::string& architecture, Term layers) {
         declare_layers(program, name, architecture, layers);
     });

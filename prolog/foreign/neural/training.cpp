@@ -1,21 +1,34 @@
 #include "neural/training/trainer.hpp"
 #include "prolog/foreign/predicate.hpp"
-#include "prolog/foreign/program.hpp"
+#include "prolog/foreign/words.hpp"
 
 namespace hunch::foreign {
 
 namespace {
 
+constexpr double default_length_bonus = 2;
+
 /// The options have been checked in Prolog.
 TrainingOptions read_options(Term list) {
     TrainingOptions options;
+    bool abduces = false;
+    bool soft = true;
+    std::optional<double> length_bonus;
     list.for_each([&](Term option) {
         const auto name = option.name();
         const Term value = option.argument(1);
         if (name == "method") {
             const auto method = value.name();
-            options.method.assignments =
-                method == "best" ? value.argument(1).as<std::size_t>() : std::size_t{method == "abduce"};
+            abduces = method == "abduce";
+            options.method.assignments = method == "best" ? value.argument(1).as<std::size_t>() : std::size_t{abduces};
+        } else if (name == "targets") {
+            soft = value.name() == "soft";
+        } else if (name == "threshold") {
+            options.method.threshold = value.as<double>();
+        } else if (name == "length_bonus") {
+            length_bonus = value.as<double>();
+        } else if (name == "sample") {
+            options.sample = value.as<std::size_t>();
         } else if (name == "epochs") {
             options.epochs = value.as<std::size_t>();
         } else if (name == "batch") {
@@ -28,6 +41,8 @@ TrainingOptions read_options(Term list) {
             options.threads = value.as<int>();
         }
     });
+    options.method.soft = abduces && soft;
+    options.method.length_bonus = length_bonus.value_or(abduces ? default_length_bonus : 0);
     return options;
 }
 
@@ -43,6 +58,11 @@ void define_all(const Definitions& define) {
         }
         return possible;
     });
+    define("examples_add_reading", [](Program& program, Examples& examples, Term reading) {
+        const std::shared_lock lock(program.mutex);
+        examples.add(reading_of(program, reading));
+    });
+    define("examples_keep", [](Examples& examples) { examples.keep_in_every_epoch(); });
 
     define("trainer_new", [](Program& program, Examples& examples, Term options, Term trainer) {
         const std::scoped_lock lock(program.mutex);
@@ -52,9 +72,31 @@ void define_all(const Definitions& define) {
            [](Program& program, Trainer& trainer, double seconds, std::size_t examples, Term result) {
                const std::scoped_lock lock(program.mutex);
                const Progress& now = trainer.advance(seconds, examples);
-               return result.unify(
-                   compound("progress", now.epoch, now.epochs, now.done, now.examples, now.loss, now.finished));
+               return result.unify(compound(
+                   "progress", now.epoch, now.epochs, now.done, now.examples, now.loss, now.finished,
+                   compound("readings", now.accepted, now.revised, now.rejected, now.reasoning_seconds, now.seconds)));
            });
+    define("trainer_epoch", [](Trainer& trainer, Term list) {
+        const auto examples = trainer.epoch();
+        return list.unify(std::vector(examples.begin(), examples.end()));
+    });
+    define("trainer_foresee", [](Program& program, Trainer& trainer, const std::vector<std::size_t>& examples) {
+        const std::shared_lock lock(program.mutex);
+        trainer.foresee(examples);
+    });
+    // From `word(Word)` or `rejected`.
+    define("trainer_revise", [](Program& program, Trainer& trainer, std::size_t example, Term result) {
+        const std::shared_lock lock(program.mutex);
+        trainer.revise(example, result.name() == "word" ? std::optional(word_of(result.argument(1))) : std::nullopt);
+    });
+    define("checkpoint_new", [](Program& program, Trainer& trainer, Term checkpoint) {
+        const std::scoped_lock lock(program.mutex);
+        return checkpoint.unify(std::make_shared<std::function<void()>>(trainer.checkpoint()));
+    });
+    define("checkpoint_restore", [](Program& program, std::function<void()>& checkpoint) {
+        const std::scoped_lock lock(program.mutex);
+        checkpoint();
+    });
 }
 
 const Predicates predicates("hunch_neural", define_all);

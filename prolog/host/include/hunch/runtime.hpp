@@ -17,6 +17,8 @@ struct TrainOptions {
     std::optional<double> learning_rate = {};
     std::optional<int> threads = {};
     bool progress = false;
+    /// Any further options, as Prolog text that shares the goal's variables: "sample(500), revise(nearest(X, W))".
+    std::string more = {};
 };
 
 class Instance;
@@ -47,6 +49,21 @@ public:
             add_module(name, network,
                        [network](const std::vector<at::Tensor>& inputs) { return apply(*network, inputs); });
         }
+    }
+
+    /// Supplies a model that is no network, such as a decision tree, in place of a network/2 directive. It has
+    ///
+    ///     at::Tensor predict(const at::Tensor& inputs);                  // a row of probabilities for each input
+    ///     void fit(const at::Tensor& inputs, const at::Tensor& targets); // and here a row of targets for each
+    ///
+    /// Training calls `fit` once an epoch, on all that it learned in that epoch. A copy must be independent of later
+    /// calls of `fit`, as validation keeps one to go back to. Model files don't hold such a model.
+    template <std::copyable Model>
+    void add_classifier(const std::string& name, const std::shared_ptr<Model>& model) {
+        add_fitted(
+            name, [model](const at::Tensor& inputs) -> at::Tensor { return model->predict(inputs); },
+            [model](const at::Tensor& inputs, const at::Tensor& targets) { model->fit(inputs, targets); },
+            [model] { return [model, copy = *model] { *model = copy; }; });
     }
 
     /// Makes `name(0)`, `name(1)`, ... the rows of a tensor, in place of a dataset/2 directive. The tensor is not
@@ -117,6 +134,9 @@ private:
     }
 
     void add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward);
+    void add_fitted(const std::string& name, std::function<at::Tensor(const at::Tensor&)> predict,
+                    std::function<void(const at::Tensor&, const at::Tensor&)> fit,
+                    std::function<std::function<void()>()> checkpoint);
     [[nodiscard]] Answers ask(const char* kind, std::string_view goal, const std::vector<Term>& arguments) const;
 
     std::shared_ptr<Instance> instance_;
