@@ -13,6 +13,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- use_module(question, [forget_questions/0]).
 :- use_module(why).
 :- autoload('markov/weights', [forget_weights/1]).
+:- autoload('gabl/index', [forget_kbs/1]).
 :- autoload(render, [print_explanation/3]).
 :- autoload(library(apply), [foldl/5]).
 :- autoload(library(prolog_wrap), [wrap_predicate/4]).
@@ -77,6 +78,7 @@ destroy(Module) :-
     forget_weights(Program),
     retractall(broken(Module, _, _)),
     retractall(hunch_model:program_module(Program, _)),
+    forget_kbs(Module),
     forget_program(Program),
     release(Program).
 

@@ -11,11 +11,12 @@
 */
 
 :- use_module(core).
-:- use_module(choice, [outcome_term/4]).
+:- use_module(choice, [outcome_term/4, readings_expected/0]).
 :- use_module(context, [unpack/2]).
 :- use_module(question).
 :- autoload(bounds, [tighten/4]).
 :- autoload(library(apply), [exclude/3, include/3, maplist/3, maplist/4]).
+:- autoload('gabl/decode', [searched/2, searched_assignment/3, searched_probability/2]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2, nth0/3]).
 :- autoload(library(occurs), [sub_var/2]).
@@ -56,6 +57,12 @@ prob(Goal, Given, Probability) :-
 occurs_in(Term, Variable) :-
     sub_var(Variable, Term).
 
+conditional(Goal, _:Given, Probability) :-
+    readings_expected,
+    Given == true,
+    searched(Goal, Search),
+    !,
+    searched_probability(Search, Probability).
 conditional(Goal, Given, Probability) :-
     ask(Goal, Given, Program, question(Plan, Answers, _), Rows),
     plan_probabilities(Program, Plan, Rows, Ranked),
@@ -113,6 +120,11 @@ assigned_term(outcome(Id, Variables, Index), Term) :-
 %
 %   As abduce/3, with `outcome(Id, Variables, Index)` for each choice, in the order in which grounding met them.
 
+assignment(Goal, Assignment, Probability) :-
+    readings_expected,
+    searched(Goal, Search),
+    !,
+    searched_assignment(Search, Assignment, Probability).
 assignment(Goal, Assignment, Probability) :-
     ask(Goal, user:true, Program, question(Plan, Answers, Choices0), Rows),
     filled(Rows, Answers-Choices0, Bindings-Choices),

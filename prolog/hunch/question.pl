@@ -25,10 +25,12 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- use_module(ground).
 :- use_module(evidence).
 :- use_module(analysis, [forget_analysis/0, mentions_rows/1, program_changed/0]).
+:- use_module(choice, [readings_expected/0]).
 :- use_module(control, [pass_signal/1]).
 :- use_module(leaves, [variable_choice/3]).
 :- use_module(outputs).
 :- use_module(procedures, [forget_translations/0, translation_interrupted/0]).
+:- autoload('gabl/ctc', [with_all_words/3]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
@@ -130,6 +132,12 @@ count_edges(Edges) :-
     nb_setval(hunch_cached_edges, Total).
 
 concrete_question(Purpose, Goal-Given, Question, Edges, Lasting) :-
+    (   readings_expected
+    ->  with_all_words(Purpose, Goal, concrete_pass(Purpose, Goal-Given, Question, Edges, Lasting))
+    ;   concrete_pass(Purpose, Goal-Given, Question, Edges, Lasting)
+    ).
+
+concrete_pass(Purpose, Goal-Given, Question, Edges, Lasting) :-
     setup_call_cleanup(new_session(concrete, Context),
                        ( renew_budget(Context),
                          term_variables(Goal, Variables),

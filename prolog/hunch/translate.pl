@@ -17,10 +17,12 @@ conditions before and after it.
 
 :- use_module(analysis).
 :- use_module(builtins).
+:- use_module(choice, [readings_expected/0]).
 :- use_module(cuts).
 :- use_module(meta).
 :- use_module(procedures, [label_lookup/4, predicate_call/6]).
 :- use_module(totals, [only_counts/4]).
+:- autoload('gabl/ctc', [lookup_first/3]).
 :- autoload(library(apply), [include/3]).
 :- autoload(library(occurs), [sub_var/2]).
 
@@ -65,6 +67,10 @@ body(Goal, Env, In, Out, Translated) :-
     ->  unknown_goal(Goal, Env, In, Out, Translated)
     ;   Env = env(hunch_choice, _, _, Context)
     ->  choice(Goal, Context, In, Out, Translated)
+    ;   readings_expected,
+        arg(1, Env, Module),
+        lookup_first(Module, Goal, Reordered)
+    ->  body(Reordered, Env, In, Out, Translated)
     ;   construct(Goal, Env, In, Out, Construct)
     ->  Translated = Construct
     ;   arg(1, Env, Module),
@@ -181,6 +187,7 @@ occurs_in(Term, Variable) :-
 
 choice(outcome(Id, Variables, Index), Context, In, Out,
        ( choose(Context, Id, Variables, Formulas), arg(Index, Formulas, Formula), assume(Formula, Context, In, Out) )).
+choice(sequence(Id, Inputs, Word), Context, In, Out, hunch_choice:read_as(Context, Id, Inputs, Word, In, Out)).
 choice(label(Id, Inputs, Label), Context, In, Out,
        ( choose(Context, Id, Inputs, Formulas),
          (   \+ replaying(Context)              % the innermost loop of grounding, so assume/4 is spelled out
