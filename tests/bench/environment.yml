@@ -15,6 +15,9 @@ dependencies:
       - pysdd==1.0.6
       - ablkit==1.0.0
       - klaycircuits==0.1.2
+      - rapidfuzz==4.0.1
+      - symspellpy==6.10.1
+      - editdistpy==0.5.0
       - opt_einsum==3.4.0 # lets torch.einsum choose the order of contraction
       # pracmln needs these. Its own setup.py does not run here, so markov.py installs it.
       - appdirs
