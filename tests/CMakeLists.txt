@@ -38,5 +38,9 @@ endforeach()
 add_test(NAME host_example COMMAND addition_host ${PROJECT_SOURCE_DIR}/examples/addition/addition.pl)
 set_tests_properties(host_example PROPERTIES PASS_REGULAR_EXPRESSION "held-out sums: 0\\.[89].*has probability")
 
+add_test(NAME classifiers_example COMMAND classifiers_host ${PROJECT_SOURCE_DIR}/examples/classifiers/hamming.pl)
+set_tests_properties(classifiers_example PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 PASS_REGULAR_EXPRESSION
+  "neighbours with confidence: 0\\.[78][0-9]* -> 0\\.9[0-9]*\ntree with confidence: 0\\.[78][0-9]* -> 0\\.9")
+
 add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER} ${SWIPL_EXECUTABLE})
