@@ -34,7 +34,7 @@ with_reader(More, M, Goal) :-
     with_program(Text, M, Goal).
 
 weakly_trained(M) :-
-    train(M:reads(X, W), M:few(X, W), [epochs(80), batch(1), learning_rate(0.02), progress(false)]).
+    train(M:reads(X, W), M:few(X, W), [epochs(80), batch(1), learning_rate(0.02), threads(1), progress(false)]).
 
 score(M, Share) :-
     accuracy(M:reads(X, W), W, M:truth(X, W), Share).
@@ -98,7 +98,8 @@ test(abduction_improves_a_weak_reader,
                      valid(X)-[method(best(2)), labelled(reads(Y, V), few(Y, V))],
                      reads(X, W)-[revise(most_confident(reads, word, 3, 0.001, X, W))] ]))) :-
     with_reader("", M, ( weakly_trained(M), score(M, Before),
-                         train(M:Goal, M:truth(X, _), M:[epochs(8), batch(8), sample(100), progress(false), monitor(user:note)|Options]),
+                         train(M:Goal, M:truth(X, _),
+                               M:[epochs(8), batch(8), sample(100), threads(1), progress(false), monitor(user:note)|Options]),
                          score(M, After) )),
     nb_getval(last_progress, Progress),
     assertion(Before < 0.9),
