@@ -11,6 +11,7 @@ dependencies:
   - nlohmann_json
   - cli11
   - zlib
+  - libpng
   - cxx-compiler
   - cmake >=3.26
   - ninja

@@ -37,6 +37,7 @@ why(Goal) :-
 %     - rule(Head, File:Line, Children)
 %     - choice(Outcome, Probability, Verdict), where Verdict is `predicted`, or revised(Prediction, ItsProbability)
 %     - goal(Goal, Children), for a certain goal, or for a meta-call with the choices that it read
+%     - entry(Fact, Probability, read(Seen, ItsProbability), Edits, RunnersUp), for an entry of a ground knowledge base
 %
 %   For an atom of an unknown predicate, Tree is goal(Atom, Pushes). Each is push(GroundRule, File:Line, Amount), the
 %   largest first, and says what that grounding adds to the atom's log odds.
