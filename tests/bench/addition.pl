@@ -34,7 +34,7 @@ bench(Options) :-
     train(Goal, example(Rule, Digits, img-lab, Count, Goal, _), Settings),
     findall(Time, reached(epoch, Time), Times),
     ( reached(accuracy, ToAccuracy) -> true ; ToAccuracy = null ),
-    ( reached(resident, Resident) -> true ; Resident = 0 ),
+    findall(Megabytes, reached(resident, Megabytes), Resident),
     json_write_dict(current_output,
                     _{examples: Count, epoch_seconds: Times, seconds_to_accuracy: ToAccuracy, resident_megabytes: Resident},
                     [width(0)]),
@@ -94,7 +94,7 @@ end_of_epoch(_) :-
     split_string(Text, " ", "", [_, Pages|_]),
     number_string(Count, Pages),
     Megabytes is Count / 256.0,
-    asserta(reached(resident, Megabytes)),
+    assertz(reached(resident, Megabytes)),
     restart_clock.
 
 % The clock stands still while testing.

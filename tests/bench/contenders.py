@@ -45,7 +45,7 @@ class Trained:
     seconds_to_accuracy: float | None
     extrapolated: bool
     peak_megabytes: float
-    resident_megabytes: float  # at the end of the last epoch; hunch only
+    resident_megabytes: list[float]  # at the end of each epoch; hunch only
 
 
 def quote_atom(text: str) -> str:
@@ -80,5 +80,5 @@ def train(training: Training, name: str, seed: int) -> Trained:
         seconds_to_accuracy=report["seconds_to_accuracy"],
         extrapolated=report.get("extrapolated", False),
         peak_megabytes=outcome.peak_megabytes,
-        resident_megabytes=report.get("resident_megabytes", 0),
+        resident_megabytes=report.get("resident_megabytes", []),
     )

@@ -31,11 +31,8 @@ def plain_rule(settings: Settings) -> Iterator[Figure]:
 
 
 def memory(settings: Settings) -> Iterator[Figure]:
-    def resident(epochs: int) -> float:
-        training = Training(settings.data, digits=15, threads=1, epochs=epochs, rule="carries")
-        return train(training, "hunch", 1).resident_megabytes
-
-    first, tenth = resident(1), resident(10)
+    training = Training(settings.data, digits=15, threads=1, epochs=10, rule="carries")
+    first, *_, tenth = train(training, "hunch", 1).resident_megabytes
     yield Figure("N=15: resident MB after epoch 1", first)
     yield Figure("N=15: resident memory, epoch 10 / epoch 1", tenth / first, ("<=", 1.02))
 

@@ -142,7 +142,7 @@ def race_learning(settings: Settings, people: int) -> Iterator[Figure]:
     runs = [in_one_process("learn", calls, calls[:1]) for _ in range(settings.rounds + 1)]
     ours = median(each.report()["seconds"] for each in runs) / len(calls)
     theirs = peer("pracmln_learning", rules, data).report()
-    weights = [float(line.split()[0]) for line in runs[0].stdout.splitlines()[-6:-1]]
+    weights = [float(line.split()[0]) for line in runs[0].stdout.splitlines()[-7:-2]]
     gap = max(abs(a - b) for a, b in zip(weights, theirs["weights"], strict=True))
     name = f"learning, {people} people"
     yield Figure(f"{name}: hunch, seconds", ours)
