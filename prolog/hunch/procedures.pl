@@ -16,6 +16,7 @@ three more arguments. The user's clauses stay as they are.
 :- use_module(builtins, [add_arguments/3]).
 :- use_module(cuts).
 :- use_module(meta, [qualified/3]).
+:- autoload(markov, [is_unknown/1]).
 :- autoload(translate, [beside/3, branch/5, condition/6, replay/6]).
 :- autoload(library(lists), [append/3, member/2]).
 
@@ -98,8 +99,11 @@ translated_predicate(Module:Name/Arity, Owner, Policy) :-
 policy(Module:Name/Arity, Clauses, Policy) :-
     functor(Head, Name, Arity),
     predicate_traits(Module:Name/Arity, Traits),
-    (   predicate_property(Module:Head, tabled),
-        \+ is_moded(Module:Head)
+    (   (   predicate_property(Module:Head, tabled),
+            \+ is_moded(Module:Head)
+        ;   Clauses = [_, _|_],
+            is_unknown(Module:Head)             % an atom that a fact observes is still one atom
+        )
     ->  Policy = declared
     ;   memberchk(effect, Traits)
     ->  Policy = effect

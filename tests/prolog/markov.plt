@@ -215,4 +215,12 @@ test(largest_rule_is_named, [setup(set_prolog_flag(hunch_network_limit, 3000)),
              weight(1) :: on(X, Y) ==> on(Y, X).
              weight(1) :: on(X, Y), on(Y, Z) ==> on(X, Z).", [":3:", "hunch_network_limit"]).
 
+test(an_atom_that_a_fact_observes_is_found_once) :-
+    with_program(":- unknown(smokes(person)). person(a). person(b). smokes(a).
+                  weight(1) :: smokes(b).
+                  smokers(L) :- findall(X, smokes(X), L).", M,
+                 ( findall(L-P, prob(M:smokers(L), P), Found), M:smokers(Plain) )),
+    assertion(same_distribution(Found, [[a, b]-(1 / (1 + exp(-1))), [a]-(1 / (1 + exp(1)))])),
+    assertion(msort(Plain, [a, b])).
+
 :- end_tests(markov).

@@ -15,6 +15,8 @@
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/2, member/2, reverse/2]).
 :- autoload(library(occurs), [sub_var/2]).
+:- use_module(library(solution_sequences), []).
+:- autoload(library(prolog_wrap), [wrap_predicate/4]).
 :- autoload(library(prolog_code), [comma_list/2]).
 
 %!  rule_expansion(+Module, +Annotation, +Formula, -Clauses:list) is det.
@@ -61,8 +63,16 @@ unknown_clauses(Module, Spec, Clauses) :-
                 hunch_choice:declared(Id, Variables, alternatives(unknown(Module), [0.5-Head], true), File:Line),
                 hunch_choice:declared_in(Id, Module),
                 (:- discontiguous(Name/Arity)),
-                (Head :- Body)
-              ].
+                (Head :- Body),
+                (:- initialization(Library:answer_once(Module:Head)))
+              ],
+    context_module(Library).
+
+:- public answer_once/1.
+
+% A plain call would find an atom that a fact observes twice: by the fact, and by its choice.
+answer_once(Module:Head) :-
+    wrap_predicate(Module:Head, hunch_unknown, Clauses, solution_sequences:distinct(Head, Clauses)).
 
 type_goal(Argument, Variable, Goals, [Goal|Goals]) :-
     argument_type(Argument, Type, _),
