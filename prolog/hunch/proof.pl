@@ -15,8 +15,8 @@ proof. A derivation is a list of steps: node(Number), or a finished tree.
 :- use_module(choice).
 :- use_module(context).
 :- use_module(control, [replay_answers/6]).
-:- use_module(ground, [renew_budget/1, reporting_signals/1]).
 :- use_module(meta).
+:- use_module(worlds, [in_world/3]).
 :- autoload('gabl/ctc', [lookup_first/3, plain_word/3, word_probability/4]).
 :- autoload('gabl/decode', [searched/2, searched_proof/3]).
 :- autoload(library(apply), [foldl/4, maplist/2]).
@@ -41,14 +41,8 @@ best_proof(_, Goal, Answer, Tree) :-
     searched_proof(Search, Answer, Tree).
 best_proof(Assignment, Goal, Answer, Tree) :-
     Search = code(Context, [], hunch_proof:search(Context, Goal, Answer, Found)),
-    setup_call_cleanup(new_session(world, Session),
-                       ( arg(2, Session, Memo),
-                         forall(member(outcome(Id, Variables, Index), Assignment),
-                                trie_insert(Memo, outcome(Id, Variables), Index)),
-                         renew_budget(Session),
-                         reporting_signals(replay_answers(0, [Found], Search, Session, allowed, [[Proof]-_]))
-                       ),
-                       ( end_session(Session), forget_graph )),
+    call_cleanup(in_world(Assignment, Session, replay_answers(0, [Found], Search, Session, allowed, [[Proof]-_])),
+                 forget_graph),
     findall(Choice, unmentioned_revision(Assignment, Proof, Choice), Others),
     with_children(Proof, Others, Tree).
 

@@ -1,6 +1,5 @@
 :- module(hunch_render,
-          [ print_explanation/3,        % +Goal, +Probability, +Tree
-            print_tree/1                % +Tree
+          [ print_explanation/3         % +Goal, +Probability, +Tree
           ]).
 
 /** <module> Explanations as text

@@ -15,6 +15,7 @@ question.pl, so they go when the program changes.
 */
 
 :- use_module('../analysis', [watch/1]).
+:- use_module('../context', [trie_replace/3]).
 :- use_module('../markov', [is_unknown/1, program_declarations/1]).
 :- use_module('../question', [refresh/0]).
 :- use_module(formula).
@@ -66,8 +67,7 @@ solution(Module, Settings, Query, Solution) :-
     ;   new_solution(Module, Settings, Query, Solution, Lasting),
         (   Lasting == true,
             term_attvars(Goal, [])
-        ->  ignore(trie_delete(Cache, Slot, _)),      % trie_update/3 miscounts the atoms of a value that it replaces
-            trie_insert(Cache, Slot, kept(Key, Goal, Relation, Solution))
+        ->  trie_replace(Cache, Slot, kept(Key, Goal, Relation, Solution))
         ;   true
         )
     ).
