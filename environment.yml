@@ -12,6 +12,8 @@ dependencies:
   - cli11
   - zlib
   - libpng
+  - libjpeg-turbo
+  - openmpi
   - cxx-compiler
   - cmake >=3.26
   - ninja
