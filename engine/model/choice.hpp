@@ -19,11 +19,19 @@ struct Head {
     bool is_ctc = false;
     /// The predicate and its place in the source, for errors.
     std::string origin;
+    /// Concepts are neural facts that share a classifier, which gives one score for each.
+    std::uint32_t column = 0, columns = 1;
 
-    [[nodiscard]] bool batches_with(const Head& other) const {
+    /// Whether one call of the classifier serves both.
+    [[nodiscard]] bool shares_scores_with(const Head& other) const {
         return classifier == other.classifier && arity == other.arity && outcomes == other.outcomes &&
-               is_fact == other.is_fact && is_ctc == other.is_ctc;
+               is_fact == other.is_fact && is_ctc == other.is_ctc && columns == other.columns;
     }
+    [[nodiscard]] bool batches_with(const Head& other) const {
+        return shares_scores_with(other) && column == other.column;
+    }
+    /// How many scores the classifier gives for a call, or under CTC for a frame.
+    [[nodiscard]] std::size_t width() const { return is_fact ? columns : outcomes; }
 };
 
 class Classifier {

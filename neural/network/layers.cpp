@@ -10,6 +10,7 @@
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/empty_like.h>
+#include <ATen/ops/full.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/lstm.h>
@@ -57,6 +58,12 @@ private:
         if (name == "linear") {
             return linear();
         }
+        if (name == "tensor") {
+            return tensor();
+        }
+        if (name == "slice") {
+            return slice();
+        }
         if (name == "max_pool" || name == "avg_pool") {
             return pooling(name == "max_pool");
         }
@@ -79,6 +86,7 @@ private:
             {"flatten", [](const at::Tensor& x) { return x.flatten(1); }},
             {"relu", [](const at::Tensor& x) { return x.relu(); }},
             {"gelu", [](const at::Tensor& x) { return at::gelu(x); }},
+            {"log", [](const at::Tensor& x) { return x.clamp_min(1e-30).log(); }},
             {"tanh", [](const at::Tensor& x) { return x.tanh(); }},
             {"sigmoid", [](const at::Tensor& x) { return x.sigmoid(); }}};
         return [apply = plain.at(name)](const at::Tensor& x, const at::Generator*) { return apply(x); };
@@ -132,6 +140,36 @@ private:
         return [=, kept = std::ssize(shape_)](const at::Tensor& x, const at::Generator*) {
             return at::linear(x.flatten(kept), weight, bias);
         };
+    }
+
+    /// The tensor network of Socher et al.: u' tanh(x' W x + V x + b) for each output, with its own u, W, V and b.
+    /// Both sides of W are first projected to `rank` numbers, without which wide features would not fit in memory.
+    Step tensor() {
+        const auto inputs = c10::multiply_integers(shape_);
+        const auto outputs = argument(0), slices = argument(1), rank = std::min(argument(2), inputs);
+        const auto sides = add_weight({2 * rank, inputs}, "sides", 0.5, false);
+        const auto bilinear = add_weight({outputs * slices, rank * rank}, "bilinear", 0.1, false);
+        const auto weight = add_weight({outputs * slices, inputs}, "weight", 0.3, false);
+        const auto bias = add("bias", at::zeros({outputs * slices}).requires_grad_());
+        // Large enough that tanh does not cap a score near zero.
+        const auto mix = add("mix", at::full({outputs, slices}, 8.0 / static_cast<double>(slices)).requires_grad_());
+        shape_ = {outputs};
+        return [=](const at::Tensor& rows, const at::Generator*) {
+            const auto x = rows.flatten(1);
+            const auto both = at::linear(x, sides);
+            const auto products = both.narrow(1, 0, rank).unsqueeze(2) * both.narrow(1, rank, rank).unsqueeze(1);
+            const auto inner = at::linear(x, weight, bias) + at::linear(products.flatten(1), bilinear);
+            return (inner.mul(0.25).tanh().view({-1, outputs, slices}) * mix).sum(2);
+        };
+    }
+
+    Step slice() {
+        const auto first = argument(0), count = argument(1), inputs = c10::multiply_integers(shape_);
+        if (first + count > inputs) {
+            fail("layer {} (slice) needs at least {} features, and gets {}", at_ + 1, first + count, inputs);
+        }
+        shape_ = {count};
+        return [=](const at::Tensor& x, const at::Generator*) { return x.flatten(1).narrow(1, first, count); };
     }
 
     Step convolution() {
@@ -207,7 +245,8 @@ private:
     }
 
     /// He's initialisation, but a tenth of it at the end: logic should meet a network that has no opinion yet.
-    at::Tensor add_weight(const RowShape& shape, std::string_view name = "weight", double gain = 1) {
+    at::Tensor add_weight(const RowShape& shape, std::string_view name = "weight", double gain = 1,
+                          bool may_end = true) {
         double inputs = 1;
         for (const auto size : std::span(shape).subspan(1)) {
             inputs *= static_cast<double>(size);
@@ -216,7 +255,7 @@ private:
             fail("layer {} ({}) would have more than the limit of {:.0f} weights", at_ + 1, layers_[at_].name,
                  most_weights);
         }
-        const double bound = std::sqrt(6 / inputs) * (at_ + 1 == layers_.size() ? 0.1 : gain);
+        const double bound = std::sqrt(6 / inputs) * (may_end && at_ + 1 == layers_.size() ? 0.1 : gain);
         return add(name, at::empty(shape).uniform_(-bound, bound, random_).requires_grad_());
     }
 
@@ -292,7 +331,9 @@ ModuleFactory layer_chain(std::vector<LayerSpec> layers) {
             }
             return x;
         };
-        return Module{.forward = std::move(forward), .tensors = builder.take_tensors()};
+        return Module{.forward = std::move(forward),
+                      .tensors = builder.take_tensors(),
+                      .squashes = !layers.empty() && layers.back().name == "sigmoid"};
     };
 }
 

@@ -6,7 +6,8 @@ namespace hunch {
 
 /// One item of `layers([...])`, checked and with its defaults filled in: `conv` has filters, kernel, stride and
 /// padding; `linear` its width; `max_pool` and `avg_pool` their size; `dropout` its share; `lstm` its
-/// width. A second kernel and padding, or a second size, are those across the picture.
+/// width; `tensor` its outputs, slices and rank; `slice` its first feature and their number. A second kernel and
+/// padding, or a second size, are those across the picture.
 struct LayerSpec {
     std::string name;
     std::vector<double> arguments;

@@ -23,6 +23,8 @@ struct Module {
     std::function<void(const std::vector<at::Tensor>& arguments, const at::Tensor& targets)> fit = {};
     /// For such a model, returns a function that brings back its present state.
     std::function<std::function<void()>()> checkpoint = {};
+    /// It ends in a sigmoid, which neural facts must not apply a second time.
+    bool squashes = false;
 };
 
 /// Makes a module with fresh weights, for arguments whose rows have these shapes.

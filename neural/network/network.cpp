@@ -9,8 +9,8 @@
 #include <ATen/ops/tensor.h>
 #include <c10/core/GradMode.h>
 #include <fmt/ranges.h>
-#include <torch/csrc/autograd/autograd.h>
 
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -21,8 +21,6 @@ namespace {
 
 constexpr std::size_t largest_batch = 256;
 
-std::size_t width_of(const Head& head) { return head.is_fact ? 1 : head.outcomes; }
-
 /// A second softmax would flatten every prediction without a word, so a module that ends in one is refused.
 bool looks_like_probabilities(const at::Tensor& output) {
     const std::span row(output.const_data_ptr<float>(), static_cast<std::size_t>(output.size(1)));
@@ -32,8 +30,15 @@ bool looks_like_probabilities(const at::Tensor& output) {
     return row.size() > 1 && sums_to_one(row) && (output.sum(1) - 1).abs().max().item<float>() < 1e-5;
 }
 
+std::string expected_width(const Head& head) {
+    if (!head.is_fact) {
+        return fmt::format("the predicate lists {} labels", head.outcomes);
+    }
+    return head.columns == 1 ? "a neural fact needs one" : fmt::format("{} concepts are declared", head.columns);
+}
+
 bool suits(const Head& head, std::size_t logits) {
-    return head.is_ctc ? logits > 0 && logits % head.outcomes == 0 : logits == width_of(head);
+    return head.is_ctc ? logits > 0 && logits % head.outcomes == 0 : logits == head.width();
 }
 
 void softmax(const Head& head, std::span<const Input> call, std::span<const float> logits, std::span<double> result) {
@@ -70,8 +75,12 @@ std::size_t probability_count(const Head& head, std::size_t logits) { return hea
 
 void to_probabilities(const Head& head, std::span<const Input> call, std::span<const float> logits,
                       std::span<double> result) {
-    for (std::size_t first = 0; first < logits.size(); first += width_of(head)) {
-        softmax(head, call, logits.subspan(first, width_of(head)), result.subspan(first, head.outcomes));
+    if (head.is_fact) {
+        softmax(head, call, logits.subspan(head.column, 1), result);
+        return;
+    }
+    for (std::size_t first = 0; first < logits.size(); first += head.width()) {
+        softmax(head, call, logits.subspan(first, head.width()), result.subspan(first, head.outcomes));
     }
 }
 
@@ -98,7 +107,7 @@ std::unique_ptr<Network::State> Network::blank_state(const std::vector<RowShape>
 void Network::restore(std::unique_ptr<State> state) {
     trained_ = state != nullptr;
     state_ = std::move(state);
-    cache_.clear();
+    revision_ = next_revision();
 }
 
 void Network::seed_if_untrained(std::uint64_t seed) {
@@ -108,8 +117,33 @@ void Network::seed_if_untrained(std::uint64_t seed) {
     }
 }
 
-at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, const at::Generator* random) {
-    const auto arguments = gather(inputs, head.arity, random);
+std::uint64_t Network::next_revision() {
+    static std::atomic<std::uint64_t> latest;
+    return ++latest;
+}
+
+std::uint64_t Network::revision() const {
+    std::uint64_t latest = revision_;
+    for (const auto& backbone : backbones()) {
+        latest = std::max(latest, backbone->revision_);
+    }
+    return latest;
+}
+
+std::vector<std::shared_ptr<Network>> Network::backbones() const {
+    std::vector<std::shared_ptr<Network>> chain;
+    for (const Network* reader = this; reader->find_backbone_; reader = chain.back().get()) {
+        auto next = reader->find_backbone_();
+        if (std::ranges::find(chain, next) != chain.end()) {
+            fail("network {} is its own backbone", next->name_);
+        }
+        chain.push_back(std::move(next));
+    }
+    return chain;
+}
+
+at::Tensor Network::run(const Head& head, std::span<const Input> inputs, Features& features) {
+    const auto arguments = features.arguments(*this, head, inputs);
     at::Tensor logits;
     try {
         std::unique_lock lock(mutex_);
@@ -120,7 +154,7 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, con
             state_ = blank_state(shapes);
         }
         lock.unlock();
-        logits = state_->module.forward(arguments, random);
+        logits = state_->module.forward(arguments, features.random());
     } catch (const Error& error) {
         fail("{}: network {} fails on {}: {}", head.origin, name_, inputs.front().name(), error.what());
     } catch (const c10::Error& error) {
@@ -133,17 +167,24 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, con
         fail("{}: network {} must give one row for each of its {} inputs, and gives the shape {}", head.origin, name_,
              calls, logits.sizes().vec());
     }
+    return logits;
+}
+
+at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, Features& features) {
+    auto logits = run(head, inputs, features);
     if (head.is_ctc && (logits.dim() != 3 || logits.size(1) == 0 || logits.size(2) != head.outcomes)) {
         fail("{}: under CTC network {} must give the shape [batch, frames, {}], for the blank and {} labels, and it "
              "gives {}",
              head.origin, name_, head.outcomes, head.outcomes - 1, logits.sizes().vec());
     }
-    logits = logits.reshape({calls, -1}).to(at::kFloat).contiguous();
-    if (!head.is_ctc && std::cmp_not_equal(logits.size(1), width_of(head))) {
-        fail("{}: network {} has {} outputs, but {}", head.origin, name_, logits.size(1),
-             head.is_fact ? "a neural fact needs one" : fmt::format("the predicate lists {} labels", head.outcomes));
+    logits = logits.reshape({logits.size(0), -1}).to(at::kFloat).contiguous();
+    if (!head.is_ctc && std::cmp_not_equal(logits.size(1), head.width())) {
+        fail("{}: network {} has {} outputs, but {}", head.origin, name_, logits.size(1), expected_width(head));
     }
-    if (given_ && looks_like_probabilities(logits.view({-1, static_cast<std::int64_t>(width_of(head))}))) {
+    if (head.is_fact) {
+        return state_->module.squashes ? logits.logit(1e-7) : logits;
+    }
+    if (given_ && looks_like_probabilities(logits.view({-1, static_cast<std::int64_t>(head.width())}))) {
         fail("{}: network {} gives probabilities, and hunch needs logits: leave out its final softmax, or end it with "
              "log_softmax",
              head.origin, name_);
@@ -151,31 +192,42 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, con
     return logits;
 }
 
-std::vector<at::Tensor> Network::backward(const std::vector<at::Tensor>& logits,
-                                          const std::vector<at::Tensor>& gradients) const {
-    if (!logits.front().requires_grad()) {
-        return {};
+std::vector<at::Tensor> Network::parameters() const {
+    return state_ ? state_->optimiser.parameters() : std::vector<at::Tensor>();
+}
+
+void Network::teach(std::span<const double> means) {
+    constexpr double memory = 50; // in steps
+    auto& rates = state_->base_rates;
+    if (!trained_ || rates.empty()) {
+        rates.assign(means.size(), trained_ ? 0.5 : untaught);
     }
-    constexpr bool allow_unused = true;
-    auto result = torch::autograd::grad(logits, state_->optimiser.parameters(), gradients, false, false, allow_unused);
-    for (const auto& gradient : result) {
-        if (gradient.defined() && !std::isfinite(gradient.sum().item<double>())) {
-            fail("network {} has a non-finite gradient: an input is huge, or the learning rate is too high", name_);
+    for (std::size_t column = 0; column < std::min(means.size(), rates.size()); ++column) {
+        if (double& rate = rates[column]; means[column] != untaught) {
+            rate = rate == untaught ? means[column] : rate + ((means[column] - rate) / memory);
         }
     }
-    return result;
+}
+
+std::optional<double> Network::base_rate(const Head& head) const {
+    if (!trained_ && !(state_ && parameters().empty())) {
+        return std::nullopt;
+    }
+    const auto& rates = state_->base_rates;
+    const double rate = head.column < rates.size() ? rates[head.column] : 1.0 / head.outcomes;
+    return rate == untaught ? std::nullopt : std::optional(rate);
 }
 
 void Network::update(const std::vector<at::Tensor>& gradients, double share, std::optional<double> peak) {
     // A given module may be large or already trained, and gets the cautious settings that are usual for Adam.
     state_->optimiser.step(gradients, share * peak.value_or(given_ ? 1e-3 : 6e-3), given_ ? 0 : 0.1);
     trained_ = true;
-    cache_.clear();
+    revision_ = next_revision();
 }
 
 void Network::fit(std::span<const Input> inputs, std::size_t arity, std::span<const float> targets) {
     const auto calls = static_cast<std::int64_t>(inputs.size() / arity);
-    cache_.clear();
+    revision_ = next_revision();
     state_->module.fit(gather(inputs, arity, nullptr),
                        at::tensor(at::ArrayRef(targets.data(), targets.size())).view({calls, -1}));
 }
@@ -207,6 +259,9 @@ std::vector<double> Network::predict(const Head& head, std::span<const Input> in
     std::vector<Input> guesses;
     {
         const std::scoped_lock lock(mutex_);
+        if (const auto now = revision(); std::exchange(cached_revision_, now) != now) {
+            cache_.clear();
+        }
         for (std::size_t index = 0; index < count; ++index) {
             const auto call = inputs.subspan(index * head.arity, head.arity);
             if (const auto logits = cache_.find(call); suits(head, logits.size())) {
@@ -236,7 +291,9 @@ void Network::compute(const Head& head, std::span<const Input> inputs, std::span
     }
     batch.insert(batch.end(), guesses.begin(), guesses.end());
     const c10::NoGradGuard no_gradients;
-    const auto logits = forward(head, batch, nullptr);
+    Features features(nullptr);
+    features.expect(*this, batch);
+    const auto logits = forward(head, batch, features);
 
     const auto width = static_cast<std::size_t>(logits.size(1));
     const std::scoped_lock lock(mutex_);

@@ -2,7 +2,7 @@
 
 #include "engine/model/choice.hpp"
 #include "neural/network/adam.hpp"
-#include "neural/network/prediction_cache.hpp"
+#include "neural/network/features.hpp"
 
 #include <mutex>
 #include <optional>
@@ -12,11 +12,15 @@ namespace hunch {
 /// A neural network as a classifier. Threads may predict at once, but everything else needs it to itself.
 class Network final : public Classifier {
 public:
+    static constexpr double untaught = -1;
+
     /// All that a network learns.
     struct State {
         std::vector<RowShape> arguments;
         Module module;
         Adam optimiser;
+        /// For a network of concepts, how common each has been in training, or `untaught`. Empty if that is unknown.
+        std::vector<double> base_rates = {};
     };
 
     /// Makes its module from the first inputs that it sees. `architecture` identifies it in model files.
@@ -26,11 +30,22 @@ public:
 
     std::vector<double> predict(const Head& head, std::span<const Input> inputs) override;
 
-    /// Logits, one row for each call. `random` is null except in training.
-    at::Tensor forward(const Head& head, std::span<const Input> inputs, const at::Generator* random);
-    /// The gradient of each parameter, from the gradients of some results of `forward`.
-    [[nodiscard]] std::vector<at::Tensor> backward(const std::vector<at::Tensor>& logits,
-                                                   const std::vector<at::Tensor>& gradients) const;
+    /// From now on it reads, in place of each input, what another network makes of it. `find` gives that network
+    /// afresh each time, since it may be declared later or replaced.
+    void put_on(std::function<std::shared_ptr<Network>()> find) { find_backbone_ = std::move(find); }
+    /// The network that this one reads, the one that that reads, and so on.
+    [[nodiscard]] std::vector<std::shared_ptr<Network>> backbones() const;
+
+    /// The module's output as it is, with one row for each call.
+    at::Tensor run(const Head& head, std::span<const Input> inputs, Features& features);
+    /// Logits that suit the head, one row for each call.
+    at::Tensor forward(const Head& head, std::span<const Input> inputs, Features& features);
+    /// Those that learn. There are none before the first call.
+    [[nodiscard]] std::vector<at::Tensor> parameters() const;
+    /// Notes, before a step, the mean probability of each concept that it teaches. The others are `untaught`.
+    void teach(std::span<const double> means);
+    /// Nothing while the column's score comes from random initial weights.
+    [[nodiscard]] std::optional<double> base_rate(const Head& head) const;
     /// One step, at this share of the peak learning rate.
     void update(const std::vector<at::Tensor>& gradients, double share, std::optional<double> peak);
     /// Whether the model learns by `fit` and not from gradients.
@@ -52,6 +67,9 @@ public:
     void restore(std::unique_ptr<State> state);
 
 private:
+    static std::uint64_t next_revision();
+    /// Changes whenever the network or one of its backbones does.
+    [[nodiscard]] std::uint64_t revision() const;
     void compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,
                  std::span<const Input> guesses, std::vector<double>& probabilities);
 
@@ -60,6 +78,8 @@ private:
     bool given_ = false, trained_ = false;
     std::uint64_t seed_ = 0;
     std::unique_ptr<State> state_;
+    std::function<std::shared_ptr<Network>()> find_backbone_;
+    std::uint64_t revision_ = next_revision(), cached_revision_ = 0;
     PredictionCache cache_;
     std::mutex mutex_; // of the cache, and of making the state
 };

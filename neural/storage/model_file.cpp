@@ -36,17 +36,22 @@ NamedTensors tensors_of(const std::string& network, const Network::State& state)
 }
 
 template <class Parts>
+void require_known_names(std::string_view kind, const Parts& in_program, const json& in_file) {
+    for (const auto& [name, part] : in_file.items()) {
+        if (!in_program.contains(name)) {
+            fail("it holds the {} {}, which the program lacks", kind, name);
+        }
+    }
+}
+
+template <class Parts>
 void require_same_names(std::string_view kind, const Parts& in_program, const json& in_file) {
     for (const auto& [name, part] : in_program) {
         if (!in_file.contains(name)) {
             fail("it lacks the program's {} {}", kind, name);
         }
     }
-    for (const auto& [name, part] : in_file.items()) {
-        if (!in_program.contains(name)) {
-            fail("it holds the {} {}, which the program lacks", kind, name);
-        }
-    }
+    require_known_names(kind, in_program, in_file);
 }
 
 /// A state of the shape that the file describes, still without the file's numbers.
@@ -60,7 +65,12 @@ std::unique_ptr<Network::State> matching_state(const Model::NetworkUse& use, con
             fail("it has the labels {} for {}, and the program has {}", then, predicate, labels);
         }
     }
-    return saved.contains("inputs") ? network.blank_state(saved.at("inputs")) : nullptr;
+    if (!saved.contains("inputs")) {
+        return nullptr;
+    }
+    auto state = network.blank_state(saved.at("inputs"));
+    state->base_rates = saved.value("base_rates", std::vector<double>());
+    return state;
 }
 
 void require_same_tensors(const NamedTensors& in_program, const NamedTensors& in_file) {
@@ -105,9 +115,7 @@ void load_content(const Safetensors& content, Model& model) {
     const auto weights =
         content.metadata.contains(weights_key) ? json::parse(content.metadata.at(weights_key)) : json::object();
     auto rules = weights.get<decltype(model.rules)>();
-    if (!rules.empty()) { // networks that were trained without rules can serve a program that has some
-        require_same_names("learnable rule", model.rules, weights);
-    }
+    require_known_names("learnable rule", model.rules, weights); // a rule that was added since has its initial weight
 
     std::map<std::string, std::unique_ptr<Network::State>> states;
     NamedTensors destinations;
@@ -143,6 +151,9 @@ void save_model(const std::filesystem::path& path, const Model& model) {
         networks[name] = {{"architecture", use.network->architecture()}, {"labels", use.labels}};
         if (const auto* state = use.network->learned()) {
             networks[name]["inputs"] = state->arguments;
+            if (!state->base_rates.empty()) {
+                networks[name]["base_rates"] = state->base_rates;
+            }
             content.tensors.merge(tensors_of(name, *state));
         }
     }

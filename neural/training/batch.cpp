@@ -4,6 +4,7 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/ops/zeros.h>
+#include <torch/csrc/autograd/autograd.h>
 
 #include <chrono>
 #include <cmath>
@@ -11,7 +12,30 @@
 namespace hunch {
 
 namespace {
+
 Network& network_of(const Head& head) { return dynamic_cast<Network&>(*head.classifier); }
+
+/// Replaces the parameters in `gradients` by their gradients.
+void differentiate(const std::vector<at::Tensor>& outputs, const std::vector<at::Tensor>& slopes,
+                   std::span<Batch::Gradient> gradients) {
+    std::vector<at::Tensor> all;
+    for (const auto& gradient : gradients) {
+        all.insert(all.end(), gradient.of_parameters.begin(), gradient.of_parameters.end());
+    }
+    constexpr bool allow_unused = true;
+    all = outputs.empty() || all.empty() ? std::vector<at::Tensor>(all.size())
+                                         : torch::autograd::grad(outputs, all, slopes, false, false, allow_unused);
+    auto next = all.begin();
+    for (auto& gradient : gradients) {
+        for (auto& each : gradient.of_parameters) {
+            if (each = *next++; each.defined() && !std::isfinite(each.sum().item<double>())) {
+                fail("network {} has a non-finite gradient: an input is huge, or the learning rate is too high",
+                     gradient.network->name());
+            }
+        }
+    }
+}
+
 } // namespace
 
 Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
@@ -27,8 +51,12 @@ Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Met
             add_member(examples.plan(example), examples.slots(example));
         }
     }
+    Features features(&random);
+    for (const Calls& calls : calls_) {
+        features.expect(network_of(*calls.head), calls.inputs);
+    }
     for (Calls& calls : calls_) {
-        calls.logits = network_of(*calls.head).forward(*calls.head, calls.inputs, &random);
+        calls.logits = network_of(*calls.head).forward(*calls.head, calls.inputs, features);
     }
     place_readings(parts);
     for (const Calls& calls : calls_) {
@@ -46,7 +74,7 @@ Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Met
 
 Batch::Call Batch::add_call(const Choice& choice, std::span<const Input> slots) {
     auto calls =
-        std::ranges::find_if(calls_, [&](const Calls& other) { return other.head->batches_with(choice.head); });
+        std::ranges::find_if(calls_, [&](const Calls& other) { return other.head->shares_scores_with(choice.head); });
     if (calls == calls_.end()) {
         calls = calls_.insert(calls, {.head = &choice.head, .inputs = {}, .rows = {}, .uses = {}, .logits = {}});
     }
@@ -73,7 +101,7 @@ void Batch::add_member(const Plan& plan, std::span<const Input> slots) {
             continue;
         }
         const auto [group, row] = add_call(choice, slots);
-        calls_[group].uses.emplace_back(row, destination);
+        calls_[group].uses.push_back({.head = &choice.head, .row = row, .first_weight = destination});
     }
 }
 
@@ -86,7 +114,7 @@ void Batch::place_readings(std::span<const Call> parts) {
         member.first_weight = end;
         for (const auto [group, row] : parts.first(member.reading->parts.size())) {
             Calls& calls = calls_[group];
-            calls.uses.emplace_back(row, end);
+            calls.uses.push_back({.head = calls.head, .row = row, .first_weight = end});
             end += probability_count(*calls.head, static_cast<std::size_t>(calls.logits.size(1)));
         }
         member.weight_count = end - member.first_weight;
@@ -98,8 +126,8 @@ void Batch::place_readings(std::span<const Call> parts) {
 void Batch::fill_probabilities(const Calls& calls) {
     const Head& head = *calls.head;
     const auto width = static_cast<std::size_t>(calls.logits.size(1));
-    for (const auto& [row, destination] : calls.uses) {
-        to_probabilities(head, std::span(calls.inputs).subspan(row * head.arity, head.arity),
+    for (const auto& [user, row, destination] : calls.uses) {
+        to_probabilities(*user, std::span(calls.inputs).subspan(row * head.arity, head.arity),
                          {calls.logits.const_data_ptr<float>() + (row * width), width},
                          std::span(probabilities_).subspan(destination, probability_count(head, width)));
     }
@@ -155,7 +183,7 @@ void Batch::for_each_fitted(
         if (!network_of(head).is_fitted()) {
             continue;
         }
-        for (const auto& [row, weight] : calls.uses) {
+        for (const auto& [user, row, weight] : calls.uses) {
             if (const auto targets = std::span(targets_).subspan(weight, head.outcomes);
                 std::ranges::max(targets) > 0) {
                 visit(head, std::span(calls.inputs).subspan(row * head.arity, head.arity), targets);
@@ -164,16 +192,26 @@ void Batch::for_each_fitted(
     }
 }
 
+std::vector<double> Batch::concept_means(const Calls& calls) const {
+    std::vector<double> means(calls.head->columns, Network::untaught), counts(means.size());
+    for (const Use& use : calls.uses) {
+        double& mean = means[use.head->column];
+        mean += (probabilities_[use.first_weight] - mean) / ++counts[use.head->column];
+    }
+    return means;
+}
+
 at::Tensor Batch::logit_gradient(const Calls& calls) const {
     constexpr double negligible = 1e-20; // smaller ones would end as slow subnormal numbers in the layers below
     auto gradient = at::zeros(calls.logits.sizes(), at::kFloat);
     const auto width = static_cast<std::size_t>(gradient.size(1));
     const std::span values(gradient.data_ptr<float>(), static_cast<std::size_t>(gradient.numel()));
-    for (const auto& [row, weight] : calls.uses) {
-        for (std::size_t outcome = 0; outcome < width; ++outcome) {
+    for (const auto& [user, row, weight] : calls.uses) {
+        for (std::size_t outcome = 0; outcome < (user->is_fact ? 1 : width); ++outcome) {
             const double slope = baseline_[weight + outcome] - targets_[weight + outcome];
             if (std::abs(slope) > negligible) {
-                values[(row * width) + outcome] += static_cast<float>(slope / static_cast<double>(members_.size()));
+                values[(row * width) + user->column + outcome] +=
+                    static_cast<float>(slope / static_cast<double>(members_.size()));
             }
         }
     }
@@ -182,20 +220,26 @@ at::Tensor Batch::logit_gradient(const Calls& calls) const {
 
 std::vector<Batch::Gradient> Batch::gradients() const {
     std::vector<Gradient> result;
-    for (const Calls& first : calls_) {
-        Network* network = &network_of(*first.head);
-        if (std::ranges::find(result, network, &Gradient::network) != result.end()) {
-            continue;
+    const auto entry = [&](Network& network) -> Gradient& {
+        const auto known = std::ranges::find(result, &network, &Gradient::network);
+        return known != result.end() ? *known : result.emplace_back(&network, network.parameters());
+    };
+    std::vector<at::Tensor> outputs, slopes;
+    for (const Calls& calls : calls_) {
+        Network& network = network_of(*calls.head);
+        for (const auto& backbone : network.backbones()) {
+            entry(*backbone);
         }
-        std::vector<at::Tensor> logits, of_logits;
-        for (const Calls& calls : calls_) {
-            if (calls.head->classifier == first.head->classifier) {
-                logits.push_back(calls.logits);
-                of_logits.push_back(logit_gradient(calls));
-            }
+        Gradient& gradient = entry(network);
+        if (calls.logits.requires_grad()) {
+            outputs.push_back(calls.logits);
+            slopes.push_back(logit_gradient(calls));
         }
-        result.push_back({.network = network, .of_parameters = network->backward(logits, of_logits)});
+        if (calls.head->columns > 1) {
+            gradient.concept_means = concept_means(calls);
+        }
     }
+    differentiate(outputs, slopes, result);
     return result;
 }
 

@@ -13,6 +13,8 @@ public:
     struct Gradient {
         Network* network;
         std::vector<at::Tensor> of_parameters;
+        /// For a network of concepts, what Network::teach takes.
+        std::vector<double> concept_means = {};
     };
 
     Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
@@ -31,12 +33,16 @@ public:
     void count_outcomes(const std::function<void(const Distribution&, std::span<const double>)>& visit) const;
 
 private:
+    struct Use {
+        const Head* head;
+        std::size_t row, first_weight;
+    };
     /// The calls that go to a network together.
     struct Calls {
         const Head* head;
         std::vector<Input> inputs;
         boost::unordered_flat_map<CallKey, std::size_t> rows;
-        std::vector<std::pair<std::size_t, std::size_t>> uses; // a row, and where its weights go
+        std::vector<Use> uses;
         at::Tensor logits;
     };
     struct Member {
@@ -56,6 +62,7 @@ private:
     void place_readings(std::span<const Call> parts);
     void fill_probabilities(const Calls& calls);
     void draw_targets(Method method, LabelShares& shares);
+    [[nodiscard]] std::vector<double> concept_means(const Calls& calls) const;
     [[nodiscard]] at::Tensor logit_gradient(const Calls& calls) const;
 
     std::vector<Member> members_;

@@ -71,9 +71,14 @@ void Trainer::find_learners() {
 }
 
 void Trainer::start_network(const Head& head) {
-    if (std::ranges::none_of(networks_, [&](const auto& known) { return known == head.classifier; })) {
-        networks_.emplace_back(std::dynamic_pointer_cast<Network>(head.classifier))->seed_if_untrained(options_.seed);
-    }
+    const auto start = [&](const std::shared_ptr<Network>& network) {
+        if (std::ranges::find(networks_, network) == networks_.end()) {
+            networks_.emplace_back(network)->seed_if_untrained(options_.seed);
+        }
+    };
+    const auto reader = std::dynamic_pointer_cast<Network>(head.classifier);
+    start(reader);
+    std::ranges::for_each(reader->backbones(), start);
 }
 
 void Trainer::start_distribution(const std::shared_ptr<Distribution>& distribution) {
@@ -176,6 +181,7 @@ double Trainer::fit_distributions(const Batch& batch) {
 double Trainer::learn(const Batch& batch) {
     // All gradients are checked before any is applied, so an error leaves the model as the last step left it.
     for (const auto& gradient : batch.gradients()) {
+        gradient.network->teach(gradient.concept_means);
         gradient.network->update(gradient.of_parameters, schedule(), options_.learning_rate);
     }
     batch.for_each_fitted([&](const Head& head, std::span<const Input> call, std::span<const double> targets) {

@@ -126,13 +126,17 @@ Head Program::head(Term term, std::size_t arity) const {
         fail("{0}: network {1} is not declared; add a directive such as :- network({1}, lenet(10))", origin,
              name.text());
     }
-    const auto kind = term.argument(3).name();
+    const Term kind_term = term.argument(3);
+    const auto kind = kind_term.name();
+    const bool is_concept = kind == "concept";
     return {.classifier = network->second,
             .arity = static_cast<std::uint32_t>(arity),
             .outcomes = term.argument(2).as<std::uint32_t>(),
-            .is_fact = kind == "fact",
+            .is_fact = kind == "fact" || is_concept,
             .is_ctc = kind == "ctc",
-            .origin = std::move(origin)};
+            .origin = std::move(origin),
+            .column = is_concept ? kind_term.argument(1).as<std::uint32_t>() : 0,
+            .columns = is_concept ? kind_term.argument(2).as<std::uint32_t>() : 1};
 }
 
 std::shared_ptr<Distribution> Program::distribution(Term term) {

@@ -35,7 +35,8 @@ struct Program {
     /// A row, a slot or numbers. Anything else is an error.
     [[nodiscard]] Input input(Term term) const;
     [[nodiscard]] std::vector<Input> inputs(Term list) const;
-    /// From `head(Network, Outcomes, Kind, Origin)`, where Kind is `label`, `fact` or `ctc`.
+    /// From `head(Network, Outcomes, Kind, Origin)`, where Kind is `label`, `fact`, `ctc` or
+    /// `concept(Column, Columns)`.
     [[nodiscard]] Head head(Term term, std::size_t arity) const;
     /// From `learnable(Clause, Instance, Initial, LearnableOutcomes)`. Needs the lock alone.
     std::shared_ptr<Distribution> distribution(Term term);

@@ -29,7 +29,7 @@ written_out(lenet(Outputs),
             [ conv(6, 5), max_pool(2), relu, conv(16, 5), max_pool(2), relu,
               flatten, linear(120), relu, linear(84), relu, linear(Outputs)
             ]).
-
+written_out(tensor(Outputs), [tensor(Outputs)]).
 written_out(crnn(Symbols),
             [ conv(16, 3, [stride(2), padding(1)]), batch_norm, relu,
               conv(32, 3, [padding(1)]), max_pool(2), batch_norm, relu,
@@ -66,6 +66,17 @@ layer(conv(Filters, Kernel, Options), conv-[Filters, Height, Stride, Above, Widt
     maplist(must_be_size, [Filters, Height, Width, Stride]),
     must_be(between(0, Height), Above),
     must_be(between(0, Width), Beside).
+layer(tensor(Outputs), Layer) :-
+    layer(tensor(Outputs, []), Layer).
+layer(tensor(Outputs, Options), tensor-[Outputs, Slices, Rank]) :-
+    is_list(Options),
+    forall(member(Option, Options), memberchk(Option, [slices(_), rank(_)])),
+    option(slices(Slices), Options, 2),
+    option(rank(Rank), Options, 16),
+    maplist(must_be_size, [Outputs, Slices, Rank]).
+layer(slice(First, Count), slice-[First, Count]) :-
+    must_be(between(0, 1_000_000_000), First),
+    must_be_size(Count).
 layer(dropout(Share), dropout-[Share]) :-
     must_be(between(0.0, 0.99), Share).
 layer(Layer, Name-[Height, Width]) :-
@@ -78,7 +89,7 @@ layer(Layer, Name-[Size]) :-
     memberchk(Name, [linear, lstm]),
     must_be_size(Size).
 layer(Name, Name-[]) :-
-    memberchk(Name, [relu, gelu, tanh, sigmoid, flatten, batch_norm, columns, residual_lstm]).
+    memberchk(Name, [relu, gelu, tanh, sigmoid, log, flatten, batch_norm, columns, residual_lstm]).
 
 extent(Size, Height, Width) :-
     ( Size = [Height, Width] -> true ; Height-Width = Size-Size ).

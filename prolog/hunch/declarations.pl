@@ -19,7 +19,7 @@ name.
 :- use_module(core).
 :- use_module(question, [declarations_changed/0]).
 :- autoload(architecture, [architecture_layers/3]).
-:- autoload(neural, [declare_dataset/5, declare_layers/4, rows_add/3, rows_count/2, rows_new/1]).
+:- autoload(neural, [declare_dataset/5, declare_layers/4, put_on_backbone/3, rows_add/3, rows_count/2, rows_new/1]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2]).
 :- autoload(library(option), [option/3]).
@@ -103,18 +103,28 @@ read_dataset(Name, Source, Options, Program) :-
 
 %!  network(+Name:atom, :Architecture) is det.
 %
-%   Architecture is lenet(Outputs), crnn(Symbols) or layers(List). Declaring a network again unchanged, as reloading its file does,
-%   keeps what it has learned.
+%   Architecture is lenet(Outputs), crnn(Symbols), tensor(Outputs) or layers(List). With on(Backbone, Architecture), it
+%   reads what the network Backbone makes of each input. Declaring a network again unchanged, as reloading its file
+%   does, keeps what it has learned.
 
 network(Name, Module:Architecture) :-
     must_be(atom, Name),
-    architecture_layers(Architecture, Text, Layers),
-    declare(Module, network, Name, make_network(Name, Text, Layers)).
+    (   subsumes_term(on(_, _), Architecture)
+    ->  Architecture = on(Backbone, Own),
+        must_be(atom, Backbone),
+        architecture_layers(Own, OwnText, Layers),
+        format(atom(Text), 'on(~q,~w)', [Backbone, OwnText]),
+        Backbones = [Backbone]
+    ;   architecture_layers(Architecture, Text, Layers),
+        Backbones = []
+    ),
+    declare(Module, network, Name, make_network(Name, Text, Layers, Backbones)).
 
-make_network(Name, Text, Layers, Program) :-
+make_network(Name, Text, Layers, Backbones, Program) :-
     (   present(Program, network, Name, Text)
     ->  true
     ;   declare_layers(Program, Name, Text, Layers),
+        maplist(put_on_backbone(Program, Name), Backbones),
         mark(Program, network, Name, Text)
     ).
 

@@ -64,6 +64,18 @@ void define_all(const Definitions& define) {
         declare_layers(program, name, architecture, layers);
     });
 
+    define("put_on_backbone", [](Program& program, Atom name, Atom backbone) {
+        const std::scoped_lock lock(program.mutex);
+        dynamic_cast<Network&>(*program.networks.at(name.handle)).put_on([&program, backbone, reader = name.text()] {
+            const auto found = program.networks.find(backbone.handle);
+            if (found == program.networks.end()) {
+                fail("network {} is on the backbone {}, which is not declared", reader, backbone.text());
+            }
+            return std::dynamic_pointer_cast<Network>(found->second);
+        });
+        PL_register_atom(backbone.handle);
+    });
+
     define("write_model", [](Program& program, const Path& path, Term networks, Term clauses, Term rules) {
         const std::scoped_lock lock(program.mutex);
         save_model(path, model_of(program, networks, clauses, rules));
