@@ -2,6 +2,7 @@
 
 #include "engine/model/plan.hpp"
 #include "engine/model/reading.hpp"
+#include "engine/model/scene.hpp"
 
 namespace hunch {
 
@@ -16,7 +17,12 @@ public:
     void add(Reading reading) {
         readings_.resize(size());
         readings_.push_back(std::make_shared<Reading>(std::move(reading)));
-        add(nullptr, {});
+        add(nullptr, std::span<const Input>());
+    }
+    /// For variational training, which takes only examples with a scene.
+    void add(std::shared_ptr<const Plan> plan, Scene scene) {
+        scenes_.push_back(std::move(scene));
+        add(std::move(plan), std::span<const Input>());
     }
     /// The examples so far take part in every epoch, even if the rest are sampled.
     void keep_in_every_epoch() { unsampled_ = size(); }
@@ -27,6 +33,7 @@ public:
     [[nodiscard]] Reading* reading(std::size_t example) const {
         return example < readings_.size() ? readings_[example].get() : nullptr;
     }
+    [[nodiscard]] std::span<const Scene> scenes() const { return scenes_; }
     [[nodiscard]] const Plan& plan(std::size_t example) const { return *plans_[example]; }
     [[nodiscard]] std::span<const Input> slots(std::size_t example) const {
         return std::span(inputs_).subspan(first_input_[example], first_input_[example + 1] - first_input_[example]);
@@ -35,6 +42,7 @@ public:
 private:
     std::vector<std::shared_ptr<const Plan>> plans_;
     std::vector<std::shared_ptr<Reading>> readings_;
+    std::vector<Scene> scenes_;
     std::vector<Input> inputs_;
     std::vector<std::size_t> first_input_{0};
     std::size_t unsampled_ = 0;

@@ -61,6 +61,9 @@ private:
         if (name == "tensor") {
             return tensor();
         }
+        if (name == "box_pair") {
+            return box_pair();
+        }
         if (name == "slice") {
             return slice();
         }
@@ -160,6 +163,27 @@ private:
             const auto products = both.narrow(1, 0, rank).unsqueeze(2) * both.narrow(1, rank, rank).unsqueeze(1);
             const auto inner = at::linear(x, weight, bias) + at::linear(products.flatten(1), bilinear);
             return (inner.mul(0.25).tanh().view({-1, outputs, slices}) * mix).sum(2);
+        };
+    }
+
+    /// For two inputs that begin with the corners of a box, appends how the boxes lie to each other: the share of each
+    /// that the other covers, and their offsets and sizes in proportion to each other.
+    Step box_pair() {
+        const auto inputs = c10::multiply_integers(shape_);
+        if (inputs < 8 || inputs % 2 != 0) {
+            fail("layer {} (box_pair) needs two inputs of one width that begin with left, top, right and bottom",
+                 at_ + 1);
+        }
+        constexpr std::int64_t added = 14;
+        shape_ = {inputs + added};
+        return [](const at::Tensor& rows, const at::Generator*) {
+            const auto both = rows.reshape({rows.size(0), 2, -1});
+            const auto low = both.narrow(2, 0, 2), high = both.narrow(2, 2, 2), size = (high - low).clamp_min(1e-3);
+            const auto covered = (high.amin(1, true) - low.amax(1, true)).clamp_min(0) / size;
+            const auto offset = (low + high).diff(1, 1) / (2 * size);
+            const auto relative =
+                at::cat({2 * covered - 1, 2 * covered.prod(2, true) - 1, offset.asinh(), size.log()}, 2);
+            return at::cat({rows.flatten(1), relative.flatten(1)}, 1);
         };
     }
 

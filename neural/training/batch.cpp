@@ -15,8 +15,20 @@ namespace {
 
 Network& network_of(const Head& head) { return dynamic_cast<Network&>(*head.classifier); }
 
-/// Replaces the parameters in `gradients` by their gradients.
-void differentiate(const std::vector<at::Tensor>& outputs, const std::vector<at::Tensor>& slopes,
+/// Lists the head's network and its backbones once, each with its parameters.
+Batch::Gradient& add_learner(const Head& head, std::vector<Batch::Gradient>& gradients) {
+    const auto add = [&](Network& network) -> Batch::Gradient& {
+        const auto known = std::ranges::find(gradients, &network, &Batch::Gradient::network);
+        return known != gradients.end() ? *known : gradients.emplace_back(&network, network.parameters());
+    };
+    for (const auto& backbone : network_of(head).backbones()) {
+        add(*backbone);
+    }
+    return add(network_of(head));
+}
+
+/// Replaces the parameters in `gradients` by their gradients. `again` lets another pass through the graph follow.
+void differentiate(const std::vector<at::Tensor>& outputs, const std::vector<at::Tensor>& slopes, bool again,
                    std::span<Batch::Gradient> gradients) {
     std::vector<at::Tensor> all;
     for (const auto& gradient : gradients) {
@@ -24,7 +36,7 @@ void differentiate(const std::vector<at::Tensor>& outputs, const std::vector<at:
     }
     constexpr bool allow_unused = true;
     all = outputs.empty() || all.empty() ? std::vector<at::Tensor>(all.size())
-                                         : torch::autograd::grad(outputs, all, slopes, false, false, allow_unused);
+                                         : torch::autograd::grad(outputs, all, slopes, again, false, allow_unused);
     auto next = all.begin();
     for (auto& gradient : gradients) {
         for (auto& each : gradient.of_parameters) {
@@ -39,8 +51,10 @@ void differentiate(const std::vector<at::Tensor>& outputs, const std::vector<at:
 } // namespace
 
 Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
-             LabelShares& shares) {
+             LabelShares& shares, VariationalEm* em)
+    : em_(em) {
     std::vector<Call> parts;
+    std::vector<const Scene*> scenes;
     for (const std::size_t example : members) {
         if (const Reading* reading = examples.reading(example)) {
             members_.push_back({.plan = nullptr, .reading = reading});
@@ -50,7 +64,30 @@ Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Met
         } else {
             add_member(examples.plan(example), examples.slots(example));
         }
+        if (em != nullptr) {
+            scenes.push_back(&examples.scenes()[example]);
+        }
     }
+    if (em != nullptr) {
+        run_field(scenes, random, shares);
+    } else {
+        run_networks(random);
+        place_readings(parts);
+        for (const Calls& calls : calls_) {
+            fill_probabilities(calls);
+        }
+        const auto start = std::chrono::steady_clock::now();
+        draw_targets(method, shares);
+        reasoning_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+    for (std::size_t at = 0; at < members.size(); ++at) {
+        if (!std::isfinite(members_[at].loss)) {
+            fail("non-finite loss: the model gives example {} the probability 0", members[at] + 1);
+        }
+    }
+}
+
+void Batch::run_networks(const at::Generator& random) {
     Features features(&random);
     for (const Calls& calls : calls_) {
         features.expect(network_of(*calls.head), calls.inputs);
@@ -58,18 +95,23 @@ Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Met
     for (Calls& calls : calls_) {
         calls.logits = network_of(*calls.head).forward(*calls.head, calls.inputs, features);
     }
-    place_readings(parts);
-    for (const Calls& calls : calls_) {
-        fill_probabilities(calls);
-    }
-    const auto start = std::chrono::steady_clock::now();
-    draw_targets(method, shares);
-    reasoning_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    for (std::size_t at = 0; at < members.size(); ++at) {
-        if (!std::isfinite(members_[at].loss)) {
-            fail("non-finite loss: the model gives example {} the probability 0", members[at] + 1);
+}
+
+void Batch::run_field(std::span<const Scene* const> scenes, const at::Generator& random, LabelShares& shares) {
+    Field field(em_->rules(), scenes, &random);
+    const auto part = [&](std::vector<double>& all, std::size_t member) {
+        return std::span(all).subspan(members_[member].first_weight);
+    };
+    losses_ = em_->expect(field, [&] {
+        for (std::size_t member = 0; member < members_.size(); ++member) {
+            field.write_priors(member, part(probabilities_, member));
         }
-    }
+        draw_targets({}, shares);
+        for (std::size_t member = 0; member < members_.size(); ++member) {
+            field.read_posteriors(member, part(probabilities_, member), part(targets_, member));
+        }
+    });
+    learners_ = em_->learners(field);
 }
 
 Batch::Call Batch::add_call(const Choice& choice, std::span<const Input> slots) {
@@ -98,10 +140,10 @@ void Batch::add_member(const Plan& plan, std::span<const Input> slots) {
         const std::size_t destination = first + plan.circuit.layers[layer].first_weight;
         if (choice.distribution) {
             std::ranges::copy(choice.distribution->probabilities, &probabilities_[destination]);
-            continue;
+        } else if (em_ == nullptr) {
+            const auto [group, row] = add_call(choice, slots);
+            calls_[group].uses.push_back({.head = &choice.head, .row = row, .first_weight = destination});
         }
-        const auto [group, row] = add_call(choice, slots);
-        calls_[group].uses.push_back({.head = &choice.head, .row = row, .first_weight = destination});
     }
 }
 
@@ -165,6 +207,9 @@ void Batch::draw_targets(Method method, LabelShares& shares) {
 }
 
 double Batch::total_loss() const {
+    if (!learners_.empty()) {
+        return losses_.of_networks.item<double>();
+    }
     double total = 0;
     for (const Member& member : members_) {
         total += member.loss;
@@ -220,17 +265,16 @@ at::Tensor Batch::logit_gradient(const Calls& calls) const {
 
 std::vector<Batch::Gradient> Batch::gradients() const {
     std::vector<Gradient> result;
-    const auto entry = [&](Network& network) -> Gradient& {
-        const auto known = std::ranges::find(result, &network, &Gradient::network);
-        return known != result.end() ? *known : result.emplace_back(&network, network.parameters());
-    };
     std::vector<at::Tensor> outputs, slopes;
+    for (const auto& [head, concept_means] : learners_) {
+        add_learner(*head, result).concept_means = concept_means;
+    }
+    if (const auto& loss = losses_.of_networks; loss.defined() && loss.requires_grad()) {
+        outputs.push_back(loss);
+        slopes.push_back(at::zeros({}).fill_(1 / static_cast<double>(members_.size())));
+    }
     for (const Calls& calls : calls_) {
-        Network& network = network_of(*calls.head);
-        for (const auto& backbone : network.backbones()) {
-            entry(*backbone);
-        }
-        Gradient& gradient = entry(network);
+        Gradient& gradient = add_learner(*calls.head, result);
         if (calls.logits.requires_grad()) {
             outputs.push_back(calls.logits);
             slopes.push_back(logit_gradient(calls));
@@ -239,7 +283,7 @@ std::vector<Batch::Gradient> Batch::gradients() const {
             gradient.concept_means = concept_means(calls);
         }
     }
-    differentiate(outputs, slopes, result);
+    differentiate(outputs, slopes, losses_.of_weights.defined(), result);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/model/examples.hpp"
 #include "engine/model/targets.hpp"
+#include "neural/concepts/variational.hpp"
 #include "neural/network/network.hpp"
 
 namespace hunch {
@@ -17,10 +18,13 @@ public:
         std::vector<double> concept_means = {};
     };
 
+    /// With `em`, the networks run in a field, and the circuits revise what it believes.
     Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
-          LabelShares& shares);
+          LabelShares& shares, VariationalEm* em);
 
     [[nodiscard]] double total_loss() const;
+    [[nodiscard]] const VariationalEm::Losses& variational_losses() const { return losses_; }
+    [[nodiscard]] std::size_t size() const { return members_.size(); }
     [[nodiscard]] std::size_t count(Verdict verdict) const;
     /// The time that went from predictions to targets.
     [[nodiscard]] double reasoning_seconds() const { return reasoning_seconds_; }
@@ -58,6 +62,8 @@ private:
 
     Call add_call(const Choice& choice, std::span<const Input> slots);
     void add_member(const Plan& plan, std::span<const Input> slots);
+    void run_networks(const at::Generator& random);
+    void run_field(std::span<const Scene* const> scenes, const at::Generator& random, LabelShares& shares);
     /// Makes room for the readings' probabilities, whose number depends on what the networks gave.
     void place_readings(std::span<const Call> parts);
     void fill_probabilities(const Calls& calls);
@@ -65,6 +71,9 @@ private:
     [[nodiscard]] std::vector<double> concept_means(const Calls& calls) const;
     [[nodiscard]] at::Tensor logit_gradient(const Calls& calls) const;
 
+    VariationalEm* em_;
+    VariationalEm::Losses losses_;
+    std::vector<VariationalEm::Learner> learners_;
     std::vector<Member> members_;
     std::vector<Calls> calls_;
     std::vector<double> probabilities_, targets_, baseline_; // the weights of all members, end to end

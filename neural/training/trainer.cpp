@@ -34,6 +34,9 @@ void shuffle(std::span<std::size_t> items, boost::random::mt19937_64& random) {
 Trainer::Trainer(Examples examples, const TrainingOptions& options)
     : examples_(std::move(examples)), options_(options), shuffler_(options.seed),
       noise_(at::detail::createCPUGenerator(options.seed)), pool_(examples_.size()) {
+    if (options.variational.rules) {
+        em_.emplace(options.variational, examples_.scenes());
+    }
     find_learners();
     if (networks_.empty() && learned_.empty()) {
         fail("nothing to train: no example depends on a network or on a learnable probability");
@@ -49,6 +52,13 @@ Trainer::Trainer(Examples examples, const TrainingOptions& options)
 }
 
 void Trainer::find_learners() {
+    if (em_) {
+        for (const auto& family : em_->rules()->families) {
+            if (family.head.classifier) {
+                start_network(family.head);
+            }
+        }
+    }
     boost::unordered_flat_set<const void*> seen;
     for (std::size_t example = 0; example < examples_.size(); ++example) {
         if (const Reading* reading = examples_.reading(example)) {
@@ -145,6 +155,9 @@ std::function<void()> Trainer::checkpoint() const {
     for (const auto& [key, learned] : learned_) {
         parts.emplace_back([place = learned.distribution, copy = *learned.distribution] { *place = copy; });
     }
+    if (em_) {
+        parts.push_back(em_->checkpoint());
+    }
     return [parts] {
         for (const auto& restore : parts) {
             restore();
@@ -180,7 +193,11 @@ double Trainer::fit_distributions(const Batch& batch) {
 
 double Trainer::learn(const Batch& batch) {
     // All gradients are checked before any is applied, so an error leaves the model as the last step left it.
-    for (const auto& gradient : batch.gradients()) {
+    const auto gradients = batch.gradients();
+    if (em_) {
+        em_->maximise(batch.variational_losses(), batch.size(), schedule());
+    }
+    for (const auto& gradient : gradients) {
         gradient.network->teach(gradient.concept_means);
         gradient.network->update(gradient.of_parameters, schedule(), options_.learning_rate);
     }
@@ -209,7 +226,7 @@ void Trainer::step() {
     double total_loss = progress_.loss * static_cast<double>(progress_.done - progress_.rejected);
     double change = 0;
     if (!members.empty()) {
-        const Batch batch(examples_, members, options_.method, noise_, label_shares_);
+        const Batch batch(examples_, members, options_.method, noise_, label_shares_, em_ ? &*em_ : nullptr);
         change = learn(batch);
         total_loss += batch.total_loss();
     }

@@ -19,6 +19,8 @@ struct TrainingOptions {
     std::optional<double> learning_rate;
     /// 0 leaves LibTorch's setting alone.
     int threads = 0;
+    /// Its rules are set only for variational EM.
+    VariationalOptions variational;
 };
 
 struct Progress {
@@ -78,6 +80,7 @@ private:
     boost::random::mt19937_64 shuffler_;
     at::Generator noise_;
     LabelShares label_shares_;
+    std::optional<VariationalEm> em_;
     std::vector<std::shared_ptr<Network>> networks_;
     boost::unordered_flat_map<const Classifier*, Lessons> lessons_;
     boost::unordered_flat_map<const Distribution*, Learned> learned_;

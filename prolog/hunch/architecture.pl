@@ -89,7 +89,7 @@ layer(Layer, Name-[Size]) :-
     memberchk(Name, [linear, lstm]),
     must_be_size(Size).
 layer(Name, Name-[]) :-
-    memberchk(Name, [relu, gelu, tanh, sigmoid, log, flatten, batch_norm, columns, residual_lstm]).
+    memberchk(Name, [relu, gelu, tanh, sigmoid, log, box_pair, flatten, batch_norm, columns, residual_lstm]).
 
 extent(Size, Height, Width) :-
     ( Size = [Height, Width] -> true ; Height-Width = Size-Size ).

@@ -3,7 +3,11 @@
             declare_dataset/5, rows_new/1, rows_add/3, rows_count/2,
             % model.cpp
             declare_layers/4, put_on_backbone/3, write_model/5, read_model/6,
+            % concepts.cpp
+            rule_set_new/6, rule_set_weights/2, is_taught/2, estimate_new/5, estimate_row/5, estimate_pushes/4,
+            classes_new/4, classes_scores/4,
             % training.cpp
+            examples_add_scene/4,
             examples_new/1, examples_count/2, examples_add/4, examples_add_reading/3, examples_keep/1,
             trainer_new/4, trainer_advance/5, trainer_epoch/2, trainer_foresee/3, trainer_revise/4,
             checkpoint_new/3, checkpoint_restore/2

@@ -16,6 +16,14 @@ struct Evaluation {
             const std::shared_lock lock(program.mutex);
             probabilities = plan->probabilities(program.inputs(rows));
         }
+        solve();
+    }
+    Evaluation(Term plan_term, Term weights)
+        : plan(plan_term.shared<Plan>()), probabilities(weights.as<std::vector<double>>()) {
+        solve();
+    }
+
+    void solve() {
         marginals.compute(plan->circuit, probabilities);
         if (marginals.log_probability(Plan::evidence_root) == log_of_zero) {
             raise(compound("error", "impossible_evidence", Term()));
@@ -69,6 +77,10 @@ void define_all(const Definitions& define) {
     });
     define("plan_probabilities", [](Program& program, Term plan, Term rows, Term answers) {
         return answers.unify(ranked_answers(Evaluation(program, plan, rows)));
+    });
+
+    define("plan_probabilities_under", [](Term plan, Term weights, Term answers) {
+        return answers.unify(ranked_answers(Evaluation(plan, weights)));
     });
 
     define("search_new", [](Program& program, Term plan, Term rows, Term search) {

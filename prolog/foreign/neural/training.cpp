@@ -1,4 +1,5 @@
 #include "neural/training/trainer.hpp"
+#include "prolog/foreign/neural/concepts.hpp"
 #include "prolog/foreign/predicate.hpp"
 #include "prolog/foreign/words.hpp"
 
@@ -7,6 +8,24 @@ namespace hunch::foreign {
 namespace {
 
 constexpr double default_length_bonus = 2;
+
+void read_variational_option(std::string_view name, Term value, VariationalOptions& options) {
+    if (name == "rules") {
+        options.rules = value.shared<RuleSet>();
+    } else if (name == "alpha") {
+        options.alpha = value.as<double>();
+    } else if (name == "beta") {
+        options.beta = value.as<double>();
+    } else if (name == "gamma") {
+        options.gamma = value.as<double>();
+    } else if (name == "sweeps") {
+        options.sweeps = value.as<std::size_t>();
+    } else if (name == "balance") {
+        options.balance = value.as<bool>();
+    } else if (name == "prior") {
+        options.prior = value.as<double>();
+    }
+}
 
 /// The options have been checked in Prolog.
 TrainingOptions read_options(Term list) {
@@ -39,6 +58,8 @@ TrainingOptions read_options(Term list) {
             options.learning_rate = value.as<double>();
         } else if (name == "threads") {
             options.threads = value.as<int>();
+        } else {
+            read_variational_option(name, value, options.variational);
         }
     });
     options.method.soft = abduces && soft;
@@ -46,17 +67,27 @@ TrainingOptions read_options(Term list) {
     return options;
 }
 
+bool is_possible(const Plan& plan) { return plan.circuit.roots.at(Plan::first_answer) != Circuit::false_node; }
+
 void define_all(const Definitions& define) {
     define("examples_new", [](Term examples) { return examples.unify(std::make_shared<Examples>()); });
     define("examples_count", [](Examples& examples, Term count) { return count.unify(examples.size()); });
     define("examples_add", [](Program& program, Examples& examples, Term plan_term, Term rows) {
         auto plan = plan_term.shared<Plan>();
-        const bool possible = plan->circuit.roots.at(Plan::first_answer) != Circuit::false_node;
+        const bool possible = is_possible(*plan);
         if (possible) {
             const std::shared_lock lock(program.mutex);
             examples.add(std::move(plan), program.inputs(rows));
         }
         return possible;
+    });
+    define("examples_add_scene", [](Program& program, Examples& examples, Term plan_term, Term scene) {
+        const auto plan = plan_term.shared<Plan>();
+        if (is_possible(*plan)) {
+            const std::shared_lock lock(program.mutex);
+            examples.add(plan, scene_of(program, *plan, scene));
+        }
+        return is_possible(*plan);
     });
     define("examples_add_reading", [](Program& program, Examples& examples, Term reading) {
         const std::shared_lock lock(program.mutex);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/model/input.hpp"
+
+#include <optional>
+
+namespace hunch {
+
+/// The part of the rules over concepts that matters to one goal. Families and groups are those of a RuleSet.
+struct Scene {
+    /// A variable that the goal asks about.
+    struct Atom {
+        std::size_t family = 0, column = 0;
+        std::vector<Input> inputs;
+        /// Where its probabilities go among the weights of the goal's circuit, if the goal depends on it.
+        std::optional<std::size_t> first_weight;
+    };
+    /// One input for each variable of a group's clauses.
+    struct Grounding {
+        std::size_t group = 0;
+        std::vector<Input> inputs;
+    };
+
+    std::vector<Atom> atoms;
+    std::vector<Grounding> groundings;
+};
+
+} // namespace hunch

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/model/choice.hpp"
+
+namespace hunch {
+
+/// Classes that rules define as conjunctions of concepts.
+struct Classes {
+    struct Concept {
+        Head head;
+        std::size_t outcome = 0;
+        /// Which of the class's inputs it reads.
+        std::vector<std::size_t> arguments;
+    };
+    struct Condition {
+        std::size_t concept_index = 0;
+        bool negated = false;
+    };
+
+    std::vector<Concept> concepts;
+    std::vector<std::vector<Condition>> bodies;
+
+    /// For each body, the geometric mean over its conditions of how many times likelier each is for these inputs than
+    /// it was in training. A plain product would favour short bodies and common concepts.
+    [[nodiscard]] std::vector<double> scores(std::span<const Input> inputs) const;
+};
+
+} // namespace hunch
