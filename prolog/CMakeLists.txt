@@ -12,7 +12,7 @@ target_link_libraries(hunch_core PUBLIC $<BUILD_LOCAL_INTERFACE:hunch_engine> sw
 
 file(GLOB neural_sources CONFIGURE_DEPENDS foreign/neural/*.cpp)
 add_library(hunch_neural SHARED ${neural_sources})
-target_link_libraries(hunch_neural PUBLIC hunch_core torch PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,hunch_networks>)
+target_link_libraries(hunch_neural PUBLIC hunch_core torch PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,hunch_networks> PNG::PNG)
 
 set_target_properties(hunch_core hunch_neural PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${pack_lib})

@@ -29,6 +29,6 @@ addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B.
 :- reexport(hunch/declarations, [dataset/2, dataset/3, dataset_size/2, network/2, value/2]).
 :- reexport(hunch/inference, [prob/2, prob/3, abduce/3, bounds/3, bounds/4]).
 :- reexport(hunch/gabl/kb).
-:- reexport(hunch/why, [why/1, why/2]).
+:- reexport(hunch/why, [why/1, why/2, why_not/1, why_not/2, what_if/2, save_explanation/2]).
 :- reexport(hunch/train, [train/3, accuracy/4]).
 :- reexport(hunch/model, [save_model/1, load_model/1]).

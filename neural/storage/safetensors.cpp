@@ -2,8 +2,8 @@
 
 #include "neural/storage/safetensors.hpp"
 
+#include "engine/atomic_file.hpp"
 #include "engine/error.hpp"
-#include "neural/storage/atomic_file.hpp"
 
 #include <ATen/ops/empty.h>
 #include <nlohmann/json.hpp>

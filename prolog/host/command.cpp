@@ -105,10 +105,19 @@ void describe(CLI::App& app) {
     query.add_option("goal", "Any Prolog goal")->required();
     query.add_option("-n,--limit", "Stop after this many answers")->check(count);
 
+    CLI::App& explain = add_command(app, "explain", "Write an HTML page that explains a goal");
+    explain.add_option("goal", "The goal to explain")->required();
+    auto* page = explain.add_option("-o,--output", "Write here (default: standard output)")->type_name("FILE");
+    explain.add_option("--what-if", "Fix this outcome, or this list of them")->type_name("TERM");
+    explain.get_option("--json")->needs(page);
+
     CLI::App& train = add_command(app, "train", "Train, and save the model");
     auto* goal = train.add_option("goal", "The goal to make probable; without it, the file's own ?- train(...) runs");
     goal->needs(train.add_option("examples", "A goal whose solutions bind the examples"));
     train.add_option("-o,--output", "Save here (default: the --model file, or else KB.safetensors)")->type_name("FILE");
+    train.add_option("--report", "Write an HTML page with the curves and the examples that conflict most")
+        ->type_name("FILE")
+        ->needs(goal);
     train.add_option("--method", "How to draw targets")->check(CLI::IsMember({"exact", "abduce"}))->needs(goal);
     train.add_option("--epochs", "Passes over the examples")->check(count)->needs(goal);
     train.add_option("--batch", "Examples in each step")->check(count)->needs(goal);

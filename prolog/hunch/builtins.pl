@@ -63,7 +63,7 @@ has_effect(Name, _) :-
                       tell, told, set_input, set_output, delete_file, rename_file, make_directory, shell,
                       process_create, consult, ensure_loaded, load_files, use_module, halt, thread_create,
                       thread_send_message, thread_get_message, trie_insert, trie_update, trie_delete,
-                      train, load_model, save_model, dataset, network, ground_kb
+                      train, save_explanation, load_model, save_model, dataset, network, ground_kb
                     ]).
 
 is_stateful(Module, Name) :-

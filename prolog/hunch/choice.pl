@@ -24,6 +24,7 @@ Under CTC the outcomes are words, and each stands in place of its number. See ga
 :- set_prolog_flag(optimise, true).
 
 :- use_module(core).
+:- use_module(fixed, [fixed_outcome/3, fixed_spec/4]).
 :- autoload('markov/inference', [predicted_truth/3]).
 :- autoload('gabl/ctc', [plain_word/3, read_as/6, word_probability/4]).
 :- autoload(leaves, [escaped_outcome/4, must_be_replayed/1]).
@@ -45,7 +46,9 @@ Under CTC the outcomes are words, and each stands in place of its number. See ga
 %   code that it could not see into, and such a call is handed back to it.
 
 outcome(Id, Variables, Index) :-
-    (   nb_current(hunch_context, Context),
+    (   fixed_outcome(Id, Variables, Fixed)
+    ->  Index = Fixed
+    ;   nb_current(hunch_context, Context),
         compound(Context)
     ->  escaped_outcome(Context, Id, Variables, Index)
     ;   choice_spec(Id, Variables, Spec, Where),
@@ -98,6 +101,10 @@ choice_spec(among(Id, Words), Inputs, alternatives(fixed, Alternatives, true), W
     !,
     choice_spec(Id, Inputs, labels(_, _, Word, Head), Where),
     findall(P-Head, ( member(Word, Words), word_probability(Id, Inputs, Word, P) ), Alternatives).
+choice_spec(Id, Variables, Spec, Where) :-
+    fixed_spec(Id, Variables, Certain, Place),
+    !,
+    Spec-Where = Certain-Place.
 choice_spec(Id, Variables, Spec, Where) :-
     declared(Id, Variables, Spec, Where),
     !,

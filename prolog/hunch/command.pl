@@ -7,10 +7,16 @@
 :- use_module(queries).
 :- use_module(model, [load_model/1, save_model/1]).
 :- use_module(train, [train/3]).
+:- use_module(why, [what_if/2]).
+:- autoload('explain/html', [page_path/2, save_page/2]).
+:- autoload('explain/page', [explanation_page/2]).
+:- autoload('explain/report', [train_reporting/4]).
+:- autoload('explain/text', [visible_text/2]).
 :- autoload('markov/command', [mln_command/2]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(http/json), [json_write_dict/3]).
-:- autoload(library(lists), [member/2]).
+:- autoload(library(lists), [member/2, select/3]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(solution_sequences), [limit/2]).
 
 :- public main/3.
@@ -22,8 +28,13 @@
 main(Command, Options, Status) :-
     set_stream(user_output, encoding(utf8)),
     set_stream(user_error, encoding(utf8)),
-    (   memberchk(json(_), Options)
-    ->  set_output(user_error)                  % what goals print must not get into the JSON
+    (   ( memberchk(json(_), Options) ; Command == explain )
+    ->  set_output(user_error)                  % what goals print must not get into the JSON or the page
+    ;   true
+    ),
+    (   getenv('NO_COLOR', Value),
+        Value \== ''
+    ->  create_prolog_flag(color_term, false, [type(boolean)])
     ;   true
     ),
     catch(( prepare(Command, Options), load(Options, Module), command(Command, Module, Options)
@@ -35,10 +46,22 @@ main(Command, Options, Status) :-
 
 report(usage(Format, Arguments), 2) :-
     !,
-    print_message(error, format(Format, Arguments)).
+    format(string(Text), Format, Arguments),
+    print_error(Text).
 report(Ball, 1) :-
     error_text(Ball, Text),
-    print_message(error, format('~s', [Text])).
+    print_error(Text).
+
+print_error(Text) :-
+    split_string(Text, "\n", "", Lines),
+    maplist(visible_line, Lines, Visible),
+    atomic_list_concat(Visible, '\n', Message),
+    print_message(error, format('~w', [Message])).
+
+visible_line(Line, Visible) :-
+    split_string(Line, "\t", "", Parts),
+    maplist(visible_text, Parts, Texts),
+    atomic_list_concat(Texts, '\t', Visible).
 
 % Finds what would stop the model from being saved before any time goes into training it.
 prepare(train, Options) :-
@@ -55,9 +78,29 @@ prepare(train, Options) :-
         \+ memberchk(output(_), Options),
         \+ memberchk(model(_), Options)
     ->  throw(usage('~w exists. Train it further with --model, or replace it with --output.', [File]))
+    ;   memberchk(report(Report), Options)
+    ->  check_page(Report, [output(File)|Options])
+    ;   true
+    ).
+prepare(explain, Options) :-
+    !,
+    (   select(output(File), Options, Others)
+    ->  check_page(File, Others)
+    ;   stream_property(user_output, tty(true))
+    ->  throw(usage('The page is HTML. Name a file with --output, or redirect it.', []))
     ;   true
     ).
 prepare(_, _).
+
+check_page(File, Options) :-
+    catch(page_path(File, Path), error(hunch_error(Message), _), throw(usage('~w', [Message]))),
+    (   member(Option-Role, [kb(Other)-'knowledge base', model(Other)-model, output(Other)-model]),
+        memberchk(Option, Options),
+        absolute_file_name(Other, Taken),
+        same_file(Taken, Path)
+    ->  throw(usage('~w is the ~w', [File, Role]))
+    ;   true
+    ).
 
 output_file(Options, File) :-
     (   ( memberchk(output(File), Options) ; memberchk(model(File), Options) )
@@ -77,7 +120,7 @@ load(Options, Module) :-
         ;   true
         ),
         load_strictly(load_files(user:Path, [encoding(utf8)]), Errors),
-        forall(member(Error, Errors), print_message(error, format('~s', [Error]))),
+        forall(member(Error, Errors), print_error(Error)),
         (   length(Errors, Count),
             Count > 0
         ->  throw(error(load_errors(File, Count), _))
@@ -123,7 +166,8 @@ command(query, Module, Options) :-
     memberchk(goal(Text), Options),
     parse(Module, Text, Goal, Shown),
     (   memberchk(json(_), Options)
-    ->  findall(Object, ( solution(Module:Goal, Options), answer_object(Module, Shown, Object) ), Objects),
+    ->  for_json(Module, Goal, Shown, Asked, Bindings),
+        findall(Object, ( solution(Module:Asked, Options), answer_object(Module, Asked, Bindings, Object) ), Objects),
         print_json(Objects),
         Objects \== []
     ;   findall(x, ( solution(Module:Goal, Options), print_answer(Module, Shown) ), [_|_])
@@ -131,24 +175,46 @@ command(query, Module, Options) :-
     ;   format(user_error, 'false~n', []),
         fail
     ).
+command(explain, Module, Options) :-
+    memberchk(goal(Text), Options),
+    parse(Module, Text, Goal, _),
+    (   memberchk(what_if(FixedText), Options)
+    ->  read_goal(Module, FixedText, Fixed, _),
+        what_if(Fixed, explanation_page(Module:Goal, Page))
+    ;   explanation_page(Module:Goal, Page)
+    ),
+    (   memberchk(output(File), Options)
+    ->  page_path(File, Path),
+        save_page(Path, Page),
+        say_saved([page-File], Options)
+    ;   writeln(user_output, Page)
+    ).
 command(train, Module, Options) :-
+    output_file(Options, File),
     (   memberchk(goal(GoalText), Options)
     ->  memberchk(examples(ExamplesText), Options),
         parse(Module, GoalText, Goal, GoalNames),
         parse(Module, ExamplesText, Examples, ExampleNames),
         maplist(share_variable(ExampleNames), GoalNames),
         findall(Setting, training_option(Options, Setting), Settings),
-        train(Module:Goal, Module:Examples, Settings)
+        (   memberchk(report(Report), Options)
+        ->  train_reporting(Module:Goal, Module:Examples, [report(Report)|Settings], save_model(File))
+        ;   train(Module:Goal, Module:Examples, Settings),
+            save_model(File)
+        )
     ;   get_flag(hunch_trainings, 0)
     ->  throw(usage('Give a goal and its examples, or put a ?- train(...) directive in the knowledge base', []))
-    ;   true
+    ;   save_model(File)
     ),
-    output_file(Options, File),
-    save_model(File),
+    findall(report-Page, ( memberchk(report(Page), Options), exists_file(Page) ), Reports),
+    say_saved([model-File|Reports], Options).
+
+say_saved(Files, Options) :-
     (   memberchk(json(_), Options)
-    ->  atom_string(File, Name),
-        print_json(_{model: Name})
-    ;   format(user_error, 'Saved ~w~n', [File])
+    ->  findall(Key-Name, ( member(Key-File, Files), atom_string(File, Name) ), Pairs),
+        dict_pairs(Object, _, Pairs),
+        print_json(Object)
+    ;   forall(member(_-File, Files), ( visible_text(File, Name), format(user_error, 'Saved ~s~n', [Name]) ))
     ).
 
 solution(Goal, Options) :-
@@ -194,9 +260,36 @@ print_answer(Module, Bindings) :-
     atomic_list_concat(Texts, ', ', Line),
     writeln(Line).
 
-answer_object(Module, Bindings, Object) :-
-    findall(Name-Json, ( member(Name = Value, Bindings), json_value(Module, Value, Json) ), Pairs),
+% why_not/1 only prints, so JSON gets its changes under a key that no variable can have.
+for_json(Module, Goal, Shown, Asked, Bindings) :-
+    (   subsumes_term(why_not(_), Goal),
+        predicate_property(Module:Goal, imported_from(hunch_why))
+    ->  Goal = why_not(Inner),
+        Asked = hunch_why:why_not(Module:Inner, Changes),
+        Bindings = [changes = Changes|Shown]
+    ;   Asked-Bindings = Goal-Shown
+    ).
+
+answer_object(Module, Goal, Bindings, Object) :-
+    findall(Name-Json,
+            ( member(Name = Value, Bindings),
+              ( changes_json(Module, Goal, Value, Json) -> true ; json_value(Module, Value, Json) )
+            ),
+            Pairs),
     dict_pairs(Object, _, Pairs).
+
+changes_json(Module, Goal, Value, Objects) :-
+    subsumes_term([change(_, _, _, _)|_], Value),
+    acyclic_term(Goal),
+    sub_term(Call, Goal),
+    subsumes_term(why_not(_, _), Call),
+    arg(2, Call, Changes),
+    Changes == Value,
+    maplist(change_json(Module), Changes, Objects).
+
+change_json(Module, change(Prediction, Confidence, Outcome, Probability),
+            _{from: From, from_probability: Confidence, to: To, to_probability: Probability}) :-
+    maplist(term_text(Module), [Prediction, Outcome], [From, To]).
 
 json_value(Module, Value, Json) :-
     (   ( integer(Value) ; float(Value), float_class(Value, Class), \+ memberchk(Class, [nan, infinite]) )

@@ -15,6 +15,8 @@
             replay_begin/1, replay_end/1, replay_next/1, replay_has_split/1, replay_holds/2, replay_region/2,
             % plans.cpp
             plan_new/5, plan_variables/2, plan_probabilities/4, search_new/4, search_next/4,
+            % explanations.cpp
+            plan_nearest/6, replace_file/2,
             % sketches.cpp
             sketch_new/5, sketch_check/1, sketch_bounds/6
           ]).

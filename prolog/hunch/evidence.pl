@@ -7,6 +7,7 @@
 */
 
 :- use_module(analysis, [goal_traits/3, watch/1]).
+:- use_module(fixed, [fixed_observation/3]).
 :- use_module(markov, [has_markov_logic/0]).
 :- autoload('markov/constraint', [constraint_goal/2]).
 :- autoload(library(apply), [foldl/4]).
@@ -36,6 +37,7 @@ observation(Module, Atom, Truth) :-
     (   declared(Module, evidence(Atom)),
         Truth = true
     ;   declared(Module, evidence(Atom, Truth))
+    ;   fixed_observation(Module, Atom, Truth)
     ),
     (   \+ ground(Atom-Truth)
     ->  throw(error(bad_clause('evidence must be ground', evidence(Atom, Truth)), _))

@@ -4,7 +4,9 @@
             abduce/3,                   % :Goal, -Outcomes, -Probability
             bounds/3,                   % :Goal, -Lower, -Upper
             bounds/4,                   % :Goal, -Lower, -Upper, :Options
-            assignment/3                % :Goal, -Assignment, -Probability
+            assignment/3,               % :Goal, -Assignment, -Probability
+            ask_choices/4,              % +Goal, -Plan, -Rows, -Key
+            read_assignment/4           % +Key, +Number, +Values, -Assignment
           ]).
 
 /** <module> Probabilities, and the likeliest ways for a goal to hold
@@ -126,12 +128,25 @@ assignment(Goal, Assignment, Probability) :-
     !,
     searched_assignment(Search, Assignment, Probability).
 assignment(Goal, Assignment, Probability) :-
-    ask(Goal, user:true, Program, question(Plan, Answers, Choices0), Rows),
-    filled(Rows, Answers-Choices0, Bindings-Choices),
-    term_variables(Goal, Variables),
+    ask_choices(Goal, Plan, Rows, Key),
+    current_program(Program),
     setup_call_cleanup(search_new(Program, Plan, Rows, Search),
                        found(Search, Number, Values, Probability),
                        release(Search)),
+    read_assignment(Key, Number, Values, Assignment).
+
+%!  ask_choices(+Goal, -Plan, -Rows:list, -Key) is det.
+%!  read_assignment(+Key, +Number:integer, +Values:list, -Assignment:list) is semidet.
+%
+%   Key is `key(Variables, Bindings, Choices)`. It turns what a search of the plan finds, the Number of an answer and a
+%   value for each of Choices, into a binding of Goal and an assignment.
+
+ask_choices(Goal, Plan, Rows, key(Variables, Bindings, Choices)) :-
+    ask(Goal, user:true, _, question(Plan, Answers, Choices0), Rows),
+    filled(Rows, Answers-Choices0, Bindings-Choices),
+    term_variables(Goal, Variables).
+
+read_assignment(key(Variables, Bindings, Choices), Number, Values, Assignment) :-
     arg(Number, Bindings, Packed),
     unpack(Packed, Variables),
     maplist(assigned, Choices, Values, Keyed),

@@ -1,5 +1,7 @@
 :- module(hunch_neural,
-          [ % datasets.cpp
+          [ % conflicts.cpp, pictures.cpp
+            examples_scores/3, row_picture/3,
+            % datasets.cpp
             declare_dataset/5, rows_new/1, rows_add/3, rows_count/2,
             % model.cpp
             declare_layers/4, write_model/5, read_model/6,

@@ -15,6 +15,7 @@ proof. A derivation is a list of steps: node(Number), or a finished tree.
 :- use_module(choice).
 :- use_module(context).
 :- use_module(control, [replay_answers/6]).
+:- use_module(fixed, [fixed_outcome/3]).
 :- use_module(meta).
 :- use_module(worlds, [in_world/3]).
 :- autoload('gabl/ctc', [lookup_first/3, plain_word/3, word_probability/4]).
@@ -200,6 +201,10 @@ world_choice(Context, Id-Variables0, Tree) :-
 
 %!  choice_tree(+Id, +Variables, +Index, -Tree) is det.
 
+choice_tree(Id, Variables, Index, choice(Outcome, 1.0, fixed)) :-
+    fixed_outcome(Id, Variables, _),
+    !,
+    outcome_term(Id, Variables, Index, Outcome).
 choice_tree(among(Id, Words), Inputs, Index, Tree) :-
     nth1(Index, Words, Word),
     !,

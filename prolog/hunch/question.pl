@@ -27,6 +27,7 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- use_module(analysis, [forget_analysis/0, mentions_rows/1, program_changed/0]).
 :- use_module(choice, [readings_expected/0]).
 :- use_module(control, [pass_signal/1]).
+:- use_module(fixed, [fixed_choices/1]).
 :- use_module(leaves, [variable_choice/3]).
 :- use_module(outputs).
 :- use_module(procedures, [forget_translations/0, translation_interrupted/0]).
@@ -88,10 +89,12 @@ question(Purpose, Goal, Given, Question, Rows) :-
     nb_getval(hunch_cache, Cache),
     current_program(Program),
     Key = Goal-Given,
+    fixed_choices(Fixed),
     (   ( \+ acyclic_term(Key) ; \+ term_attvars(Key, []) ; grounding_now )
     ->  Rows = [],
         reporting_signals(concrete_question(Purpose, Key, Question, _, _))
-    ;   abstract_rows(Program, Key, Shape, Rows),
+    ;   Fixed == none,
+        abstract_rows(Program, Key, Shape, Rows),
         Rows \== [],
         (   trie_lookup(Cache, plan(Purpose, Shape), Question)
         ->  true
@@ -99,11 +102,11 @@ question(Purpose, Goal, Given, Question, Rows) :-
         )
     ->  true
     ;   Rows = [],
-        (   trie_lookup(Cache, plan(Purpose, Key), Question)
+        (   trie_lookup(Cache, plan(Purpose, Key-Fixed), Question)
         ->  true
         ;   make_room(Roomy),
             reporting_signals(concrete_question(Purpose, Key, Question, Edges, Lasting)),
-            remember(Roomy, plan(Purpose, Key), Question, Edges, Lasting)
+            remember(Roomy, plan(Purpose, Key-Fixed), Question, Edges, Lasting)
         )
     ).
 

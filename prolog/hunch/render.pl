@@ -1,47 +1,50 @@
 :- module(hunch_render,
-          [ print_explanation/3         % +Goal, +Probability, +Tree
+          [ print_explanation/3,        % +Goal, +Probability, +Tree
+            print_changes/2             % +Goal, +Changes
           ]).
 
-/** <module> Explanations as text
+/** <module> Explanations in a terminal
 */
 
-:- use_module(analysis, [mentions_rows/1]).
 :- use_module(declarations, [value/2]).
-:- autoload('gabl/messages', [word_text/2]).
+:- use_module(explain/source).
+:- use_module(explain/text).
+:- use_module(explain/view).
 :- autoload(library(ansi_term), [ansi_format/3]).
-:- autoload(library(apply), [maplist/3, maplist/4]).
+:- autoload(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- autoload(library(lists), [append/2, append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
-:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(solution_sequences), [limit/2]).
 
 %!  print_explanation(+Goal, +Probability:float, +Tree) is det.
 
 print_explanation(Goal0, Probability, Tree0) :-
-    copy_term_nat(Goal0-Tree0, Goal-Tree),
-    numbervars(Goal-Tree, 0, _, [singletons(true)]),
-    write_goal(Goal),
-    format(' has probability ~6g~n~n', [Probability]),
-    print_tree(Tree),
+    named_variables(Goal0-Tree0, Goal-Tree),
+    term_text(Goal, Text),
+    format('~s has probability ~6g~n~n', [Text, Probability]),
+    print_node(Tree, '', ''),
+    tree_sources(Tree, Sources),
+    print_sources(Sources),
     draw_pictures(Tree).
 
-write_goal(Goal) :-
-    write_term(Goal, [quoted(true), numbervars(true), spacing(next_argument), portray(true), max_depth(60)]).
+%!  print_changes(+Goal, +Changes:list) is det.
 
-%!  print_tree(+Tree) is det.
+print_changes(Goal, Changes) :-
+    term_text(Goal, Text),
+    (   Changes == []
+    ->  format('~s holds already, so no label has to change~n', [Text])
+    ;   length(Changes, Count),
+        counted(Count, change, Size),
+        format('~s would hold after ~s~n~n', [Text, Size]),
+        findall(choice(Outcome, P, revised(Prediction, Q)), member(change(Prediction, Q, Outcome, P), Changes), Nodes),
+        forall(member(Node, Nodes), print_node(Node, '', '')),
+        draw_pictures(goal(Goal, Nodes))
+    ).
 
-print_tree(Tree) :-
-    print_node(Tree, '', '').
-
-print_node(note(Format, Arguments), Branch, _) :-
-    !,
-    write(Branch),
-    format(Format, Arguments),
-    nl.
-print_node(Tree, Branch, Indent) :-
-    arg(1, Tree, Goal),
-    write(Branch),
-    write_goal(Goal),
-    annotate(Tree, Children),
+print_node(Node, Branch, Indent) :-
+    once(node_view(Node, [Style-Text|Spans], Children)),
+    paint(branch, Branch),
+    paint(Style, Text),
+    maplist(print_span, Spans),
     nl,
     forall(append(_, [Child|Later], Children), print_child(Child, Later, Indent)).
 
@@ -54,43 +57,55 @@ print_child(Child, Later, Indent) :-
     atom_concat(Indent, Below, Deeper),
     print_node(Child, Branch, Deeper).
 
-annotate(goal(_, Children), Children).
-annotate(rule(_, File:Line, Children), Children) :-
-    file_base_name(File, Name),
-    ansi_format(faint, '   % ~w:~w', [Name, Line]).
-annotate(push(_, Where, Amount), Children) :-
-    ( Amount > 0 -> Sign = + ; Sign = - ),
-    ( abs(Amount) =:= inf -> Size = certain ; format(atom(Size), '~3g', [abs(Amount)]) ),
-    ansi_format(bold, '   ~w~w', [Sign, Size]),
-    annotate(rule(_, Where, []), Children).
-annotate(entry(Goal, Probability, read(Seen, Confidence), Edits, RunnersUp), Notes) :-
-    arg(1, Goal, Entry),
-    maplist(word_text, [Seen, Entry], [SeenText, EntryText]),
-    findall(Note,
-            (   Note = note('read ~q   ~3g', [SeenText, Confidence])
-            ;   Note = note('chose ~q   ~3g', [EntryText, Probability])
-            ;   member(Edit, Edits),
-                edit_note(Edit, Note)
-            ;   member(Other-P, RunnersUp),
-                word_text(Other, Text),
-                Note = note('runner-up ~q   ~3g', [Text, P])
-            ),
-            Notes).
-annotate(choice(_, Probability, Verdict), []) :-
-    ansi_format(bold, '   ~3g', [Probability]),
-    (   Verdict = revised(Prediction, Confidence)
-    ->  with_output_to(string(Text), write_goal(Prediction)),
-        ansi_format(fg(yellow), ', revised from ~s at ~3g', [Text, Confidence])
-    ;   true
+print_span(Style-Text) :-
+    (   Style = place(_)
+    ->  paint(Style, '   % ')
+    ;   Style == remark
+    ->  write(', ')
+    ;   write('   ')
+    ),
+    paint(Style, Text).
+
+paint(Style, Text) :-
+    (   Text \== '',
+        stream_property(current_output, tty(true)),
+        \+ ( getenv('NO_COLOR', Value), Value \== '' ),
+        colour(Style, Colour)
+    ->  ansi_format(Colour, '~w', [Text])
+    ;   write(Text)
     ).
 
-edit_note(replace(At, Old, New), note('edit: replace ~q at ~d by ~q', [Old, At, New])).
-edit_note(delete(At, Old), note('edit: delete ~q at ~d', [Old, At])).
-edit_note(insert(At, New), note('edit: insert ~q before position ~d', [New, At])).
+colour(rule, fg(cyan)).
+colour(predicted, fg(green)).
+colour(revised, [bold, fg(yellow)]).
+colour(fixed, fg(magenta)).
+colour(number, bold).
+colour(for, [bold, fg(green)]).
+colour(against, [bold, fg(red)]).
+colour(place(_), faint).
+colour(branch, faint).
+
+print_sources([]) :- !.
+print_sources(Sources) :-
+    findall(Place-Text,
+            ( member(source(File:_, Lines), Sources), member(Line-Text, Lines), place_text(File:Line, Place) ),
+            All),
+    list_to_set(All, Listing),
+    findall(Length, ( member(Place-_, Listing), string_length(Place, Length) ), Lengths),
+    max_list(Lengths, Width),
+    nl,
+    forall(member(Place-Text, Listing),
+           ( format(string(Margin), '~s~t~*|  ', [Place, Width]), paint(place(_), Margin), writeln(Text) )).
 
 % As many as fit side by side, and the revised ones first.
 draw_pictures(Tree) :-
-    findall(Row, ( member(Verdict, [revised(_, _), predicted]), row_read(Tree, Verdict, Row) ), Read),
+    findall(Row,
+            ( ( Verdict = revised(_, _) ; true ),
+              tree_node(Tree, Node),
+              node_verdict(Node, Outcome, _, Verdict),
+              term_row(Outcome, Row)
+            ),
+            Read),
     list_to_set(Read, Rows),
     findall(Lines, limit(3, ( member(Row, Rows), picture(Row, Lines) )), Pictures),
     (   Pictures == []
@@ -100,16 +115,6 @@ draw_pictures(Tree) :-
         max_list(Heights, Height),
         forall(between(1, Height, Number), print_line(Pictures, Number))
     ).
-
-row_read(Tree, Verdict, Row) :-
-    sub_term(Choice, Tree),
-    subsumes_term(choice(_, _, Verdict), Choice),
-    arg(1, Choice, Outcome),
-    sub_term(Row, Outcome),
-    compound(Row),
-    compound_name_arguments(Row, _, [Index]),
-    integer(Index),
-    mentions_rows(Row).
 
 print_line(Pictures, Number) :-
     findall(Line, ( member(Lines, Pictures), ( nth1(Number, Lines, Line) -> true ; Line = '' ) ), Parts),
@@ -131,7 +136,7 @@ picture(Row, [Caption|Lines]) :-
     append(Pixels, All),
     max_list(All, Brightest),
     Brightest > 0,
-    format(atom(Caption), '~q', [Row]),
+    term_text(Row, Caption),
     findall(Line,
             ( nth1(Number, Pixels, Upper),
               Number mod 2 =:= 1,

@@ -1,6 +1,7 @@
 :- module(hunch_train,
           [ train/3,                    % :Goal, :Examples, :Options
-            accuracy/4                  % :Goal, +Output, :Examples, -Share
+            accuracy/4,                 % :Goal, +Output, :Examples, -Share
+            add_example/4               % +Program, +Purpose, +Goal, +Set
           ]).
 
 /** <module> Training and testing
@@ -10,6 +11,7 @@
 :- use_module(choice, [readings_expected/0]).
 :- use_module(model, [model_changed/0]).
 :- use_module(question).
+:- autoload('explain/report', [train_reporting/4]).
 :- autoload('gabl/examples', [add_reading/3, add_revisable/5, revise_epoch/3]).
 :- autoload('gabl/validation', [guarded/5, validate/3]).
 :- autoload(neural,
@@ -35,6 +37,8 @@
 %     - epochs(Count), batch(Examples), seed(Integer), learning_rate(Peak), threads(Count)
 %     - progress(Bool)
 %       Report on standard error. The default is the flag `hunch_progress`.
+%     - report(File)
+%       Write an HTML page with the curves, and the examples that conflict most with the knowledge base.
 %     - monitor(:Closure), every(Examples)
 %       Call Closure with a dict after each epoch, and after every so many examples. Training ends if it fails.
 %     - labelled(:Goal, :Examples), sample(Count)
@@ -45,6 +49,12 @@
 %       For goals that read a word: `soft` or `hard` targets under `abduce`, the least probability of an entry that is
 %       not rejected, the favour that CTC shows to long entries, and a goal that binds the word in place of the search.
 
+train(Goal, Examples, Module:Options) :-
+    is_list(Options),
+    member(Option, Options),
+    subsumes_term(report(_), Option),
+    !,
+    train_reporting(Goal, Examples, Module:Options, true).
 train(Goal, Examples, Module:Options) :-
     must_be(list, Options),
     forall(member(Option, Options), check_option(Option)),

@@ -18,6 +18,7 @@ until it meets no new one.
 :- use_module('../choice').
 :- use_module('../context', [assume/4]).
 :- use_module('../core').
+:- use_module('../fixed', [fixed_outcome/3]).
 :- use_module('../leaves', [choose/4, unrepeatable/1]).
 :- use_module(index, [kb_call/4]).
 :- use_module(lexicons).
@@ -30,6 +31,10 @@ until it meets no new one.
 %!  plain_word(+Id, +Inputs, -Word:list) is det.
 %!  word_probability(+Id, +Inputs, +Word:list, -Probability:float) is det.
 
+plain_word(Id, Inputs, Word) :-
+    fixed_outcome(Id, Inputs, Fixed),
+    !,
+    Word = Fixed.
 plain_word(Id, Inputs, Word) :-
     choice_reading(Id, Inputs, Program, Reading),
     reading_plain(Program, Reading, Word).
@@ -48,6 +53,10 @@ choice_reading(Id, Inputs, Program, Reading) :-
 %   Goes on in the worlds in which the choice reads Word. The memo has `among(Id, Inputs)` once the choice is made, and
 %   then `word(Id, Inputs, Word)` with the formula of each word.
 
+read_as(_, Id, Inputs, Word, Conditions, Conditions) :-
+    fixed_outcome(Id, Inputs, Fixed),
+    !,
+    Word = Fixed.
 read_as(context(_, Memo, world, _, _), Id, Inputs, Word, Conditions, Conditions) :-
     !,
     (   trie_gen(Memo, outcome(among(Id, Words), Inputs), Index)

@@ -2,7 +2,8 @@
           [ searched/2,                 % +Goal, -Search
             searched_probability/2,     % +Search, -Probability
             searched_assignment/3,      % +Search, -Assignment, -Probability
-            searched_proof/3            % +Search, +Answer, -Tree
+            searched_proof/3,           % +Search, +Answer, -Tree
+            part_outcome/2              % +Part, -Outcome
           ]).
 
 /** <module> prob/2, abduce/3 and why/2 for a goal that reads one word

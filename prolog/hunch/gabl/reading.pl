@@ -21,6 +21,7 @@ Parts has `part(Id, Inputs, Output)` for each position, or one for the whole wor
 :- use_module('../builtins', [add_arguments/3]).
 :- use_module('../cuts', [has_cut/1]).
 :- use_module('../evidence').
+:- use_module('../fixed', [fixed_outcome/3]).
 :- autoload(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- autoload(library(lists), [is_set/1, member/2, reverse/2, same_length/2]).
 :- autoload(library(occurs), [sub_var/2]).
@@ -91,6 +92,7 @@ steps(Goal, Module, Depth, Steps, Rest, Found0, Found) :-
     ;   Module == hunch_choice
     ->  ( Goal = label(Id, Inputs, Output) -> true ; Goal = sequence(Id, Inputs, Output) ),
         ground(Inputs),
+        \+ fixed_outcome(Id, Inputs, _),
         Found0 = found(Parts, Lookup),
         Steps = [part(Id, Inputs, Output)|Rest],
         Found = found([part(Id, Inputs, Output)|Parts], Lookup)

@@ -1,4 +1,4 @@
-#include "neural/storage/atomic_file.hpp"
+#include "engine/atomic_file.hpp"
 
 #include "engine/error.hpp"
 
