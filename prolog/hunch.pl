@@ -28,7 +28,24 @@ addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B.
 :- reexport(hunch/syntax, [(::)/2]).
 :- reexport(hunch/declarations, [dataset/2, dataset/3, dataset_size/2, network/2, value/2]).
 :- reexport(hunch/inference, [prob/2, prob/3, abduce/3, bounds/3, bounds/4]).
-:- reexport(hunch/gabl/kb).
+:- reexport(hunch/gabl/kb,
+            [ ground_kb/1, ground_kb/2, ground_kb/3, distance/4, distance/5, ranked_entries/5, abduction_threshold/3,
+              abduced_accuracy/4, ground_kb_property/2
+            ]).
 :- reexport(hunch/why, [why/1, why/2, why_not/1, why_not/2, what_if/2, save_explanation/2]).
 :- reexport(hunch/train, [train/3, accuracy/4]).
 :- reexport(hunch/model, [save_model/1, load_model/1]).
+
+:- autoload(library(help), [help/1]).
+
+%!  overview is det.
+%
+%   Shows this text, as help(hunch) does. Ask for more with help(prob/2), help(train) and so on.
+%
+%     - Declaring: dataset/2, network/2, ground_kb/2
+%     - Asking: prob/2, abduce/3, bounds/3, marginal/2, most_probable/2, distance/4, value/2
+%     - Explaining: why/1, why_not/1, what_if/2, save_explanation/2
+%     - Learning: train/3, accuracy/4, learn_weights/1, save_model/1, load_model/1
+
+overview :-
+    help(hunch).

@@ -32,7 +32,8 @@ test(query) :-
     assertion(Answers = [_{'X': [1, "a"]}]).
 
 test(wrong_call, forall(member(Arguments, [[run], [run, a, b], ['--nonsense'], [train, 'a.pl', a], [query, 'a.pl'],
-                                           [train, 'a.pl', a, b, '--epochs', many]]))) :-
+                                           [train, 'a.pl', a, b, '--epochs', many], [explain, 'a.pl'],
+                                           [explain, 'a.pl', a, '--json'], [train, 'a.pl', '--report', r]]))) :-
     hunch(Arguments, 2, "", Errors),
     assertion(Errors \== "").
 
@@ -98,6 +99,47 @@ test(ctrl_c_keeps_what_was_learned) :-
                         'accuracy(addition(_X, _Y, _S), _S, test_pair(_X, _Y, _S), _A), _A > 0.7'], 0, _, _)
                )),
     contains(Message, ["interrupted"]).
+
+test(why_not) :-
+    in_scratch(( coins,
+                 hunch([query, 'coins.pl', 'why_not(heads(_))'], 0, Text, ""),
+                 hunch([query, 'coins.pl', 'why_not(heads(X))', '--json'], 0, Short, ""),
+                 hunch([query, 'coins.pl', 'why_not(heads(_), C), D = [change(a, 1, b, 2)]', '--json'], 0, Long, "")
+               )),
+    contains(Text, ["heads('é 1') would hold after 1 change"]),
+    Change = _{from: "\\+heads('é 1')", from_probability: 0.75, to: "heads('é 1')", to_probability: 0.25},
+    atom_json_dict(Short, [_{'X': "é 1", changes: [Change]}], []),
+    atom_json_dict(Long, [_{'C': [Change], 'D': ["change(a,1,b,2)"]}], []).
+
+test(explain) :-
+    in_scratch(( coins,
+                 hunch([explain, 'coins.pl', 'writeln(noise), heads(X)'], 0, Page, _),
+                 hunch([explain, 'coins.pl', 'heads(X)', '--what-if', 'heads(\'é 1\')', '-o', 'a.html', '--json'], 0, Json, ""),
+                 hunch([explain, 'coins.pl', 'heads(none)', '-o', 'a.html'], 1, "", Impossible),
+                 read_file_to_string('a.html', Fixed, [encoding(utf8)]),
+                 forall(member(File, ['coins.pl', './coins.pl', '.', 'no/folder.html']),
+                        hunch([explain, 'coins.pl', bent, '-o', File], 2, "", _)),
+                 directory_files('.', Files)
+               )),
+    assertion(string_concat("<!DOCTYPE html>", _, Page)),
+    contains(Page, ["heads('é 1')", "0.25"]),
+    contains(Fixed, [">fixed<"]),
+    contains(Impossible, ["No world"]),
+    atom_json_dict(Json, _{page: "a.html"}, []),
+    assertion(msort(Files, ['.', '..', 'a.html', 'coins.pl'])).
+
+test(train_with_a_report) :-
+    Train = [train, 'coins.pl', 'G', 'member(G, [bent, bent, \\+ bent])', '--json', '--report'],
+    in_scratch(( coins,
+                 forall(member(File, ['coins.safetensors', 'coins.pl', 'no/folder.html']),
+                        ( append(Train, [File], Wrong), hunch(Wrong, 2, "", _) )),
+                 append(Train, ['r.html'], Right),
+                 hunch(Right, 0, Json, _),
+                 exists_file('coins.safetensors'),
+                 read_file_to_string('r.html', Page, [])
+               )),
+    atom_json_dict(Json, _{model: "coins.safetensors", report: "r.html"}, []),
+    contains(Page, ["Of 3 examples, the trained model gives 1 a", "Probability 0.333"]).
 
 test(demo) :-
     source_path('examples/addition/demo.pl', Demo),

@@ -84,13 +84,46 @@ first_problem(Module, Program, Worlds, Problem) :-
 weight(Worlds, Outcomes, Answers, Condition, Total) :-
     aggregate_all(sum(Weight), ( member(world(Weight, Outcomes, Answers), Worlds), once(Condition) ), Total).
 
-problem(Module, program(_, _, Query, _), Worlds, probabilities(Found, Expected)) :-
+distribution(Worlds, Query, Expected) :-
     weight(Worlds, _, _, true, All),
     findall(Answer, ( member(world(_, _, Answers), Worlds), member(Answer, Answers) ; ground(Query), Answer = Query ), Every),
     sort(Every, Distinct),
-    findall(Answer-P, ( member(Answer, Distinct), weight(Worlds, _, As, memberchk(Answer, As), W), P is W / All ), Expected),
+    findall(Answer-P, ( member(Answer, Distinct), weight(Worlds, _, As, memberchk(Answer, As), W), P is W / All ), Expected).
+
+% Choices are independent, so to fix some is to keep the worlds that have those outcomes.
+problem(Module, program(Choices, _, Query, _), Worlds, what_if(Fixed, Found, Expected)) :-
+    random_member(world(_, Outcomes, _), Worlds),
+    findall(Term, ( nth1(Number, Outcomes, Index), maybe(0.4), outcome_name(Choices, Number, Index, Term) ), Fixed),
+    same_length(Choices, Pattern),
+    maplist(assign(Choices, Pattern), Fixed),
+    include(subsumes_term(world(_, Pattern, _)), Worlds, Kept),
+    distribution(Kept, Query, Expected),
+    findall(Query-P, what_if(Fixed, prob(Module:Query, P)), Found),
+    \+ same_distribution(Found, Expected).
+problem(Module, program(_, _, Query, _), Worlds, probabilities(Found, Expected)) :-
+    distribution(Worlds, Query, Expected),
     findall(Query-P, prob(Module:Query, P), Found),
     \+ ( same_distribution(Found, Expected), sort(2, @>=, Found, Found) ).
+problem(Module, program(Choices, _, Query, _), Worlds, why_not(Query, Changes)) :-
+    maplist([Choice, Index]>>aggregate_all(max(P, I), outcome(Choice, I, 1, P), max(_, Index)), Choices, Predicted),
+    findall(Count-Surprise,
+            ( member(world(Weight, Outcomes, [_|_]), Worlds),
+              aggregate_all(count, ( nth1(Number, Outcomes, Index), \+ nth1(Number, Predicted, Index) ), Count),
+              Surprise is -log(Weight)
+            ),
+            Costs),
+    (   why_not(Module:Query, Changes)
+    ->  \+ ( min_member(Fewest-Least, Costs),
+             length(Changes, Fewest),
+             same_length(Choices, Changed),
+             maplist(changed(Choices, Predicted, Changed), Changes),
+             maplist([Usual, Own]>>ignore(Own = Usual), Predicted, Changed),
+             memberchk(world(Found, Changed, Answers), Worlds),
+             memberchk(Query, Answers),
+             near(Found, exp(-Least))
+           )
+    ;   Costs \== []
+    ).
 problem(Module, program(Choices, _, Query, _), Worlds, best_assignment(Query, Terms)) :-
     once(abduce(Module:Query, Terms, P)),
     length(Choices, Count),
@@ -118,15 +151,23 @@ problem(Module, program(_, _, Query, true), Worlds, posterior(Head, Found, Expec
     prob(Module:Head, Found),
     \+ near(Found, Expected).
 
+changed(Choices, Predicted, Changed, change(Old, _, New, _)) :-
+    assign(Choices, Predicted, Old),
+    assign(Choices, Changed, New).
+
 assign(Choices, Pattern, Term) :-
-    nth1(Number, Choices, choice(Alternatives, Body)),
-    pairs_values(Alternatives, Heads),
-    (   nth1(Index, Heads, Head),
-        Clause = Term
-    ;   Index = none,
-        semicolon_list(Head, Heads),
-        Term = (\+ Clause)
-    ),
-    ( Body == true -> Clause = Head ; Clause = (Head :- Body) ),
+    outcome_name(Choices, Number, Index, Term),
     !,
     nth1(Number, Pattern, Index).
+
+outcome_name(Choices, Number, Index, Term) :-
+    nth1(Number, Choices, choice(Alternatives, Body)),
+    pairs_values(Alternatives, Heads),
+    (   Index = none,
+        semicolon_list(Head, Heads),
+        Term = (\+ Clause)
+    ;   Index \== none,
+        nth1(Index, Heads, Head),
+        Clause = Term
+    ),
+    ( Body == true -> Clause = Head ; Clause = (Head :- Body) ).

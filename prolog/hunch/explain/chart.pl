@@ -3,6 +3,8 @@
           ]).
 
 /** <module> Curves over the epochs, as SVG
+
+Positions are percentages, so that a chart takes any width and its text keeps its size.
 */
 
 :- use_module(library(http/html_write)).
@@ -31,7 +33,7 @@ chart(Title, Scale, Series) -->
     html(figure(class([panel, chart]),
                 [ figcaption(Title),
                   \legend(Series),
-                  svg([viewBox('0 0 400 230'), role(img), 'aria-label'(Title)],
+                  svg([class(plot), role(img), 'aria-label'(Title)],
                       [\rows(Frame, Scale), \columns(Frame), \each(curve(Frame), Series)])
                 ])).
 chart(_, _, _) --> [].
@@ -52,8 +54,13 @@ tick_values(ticks(First, Last, Step), Values) :-
 position(frame(Columns, Rows), Epoch-Value, X-Y) :-
     share(Columns, Epoch, Across),
     share(Rows, Value, Up),
-    X is round(480 + 3380 * Across) / 10.0,
-    Y is round(1920 - 1800 * Up) / 10.0.
+    X is round(10000 * Across) / 100.0,
+    Y is round(10000 * (1 - Up)) / 100.0.
+
+percent_position(Frame, Point, Left-Top) :-
+    position(Frame, Point, X-Y),
+    atom_concat(X, '%', Left),
+    atom_concat(Y, '%', Top).
 
 share(ticks(First, Last, Step), Value, Share) :-
     Share is (Value / Step - First) / (Last - First).
@@ -68,25 +75,26 @@ rows(Frame, Scale) -->
     each(row(Frame, Scale), Values).
 
 row(Frame, Scale, Value) -->
-    { position(Frame, 0-Value, _-Y),
+    { percent_position(Frame, 0-Value, _-Y),
       ( Scale == percent -> format(string(Text), '~4g%', [100 * Value]) ; format(string(Text), '~4g', [Value]) )
     },
-    html([line([x1(48), x2(386), y1(Y), y2(Y)], []), text([x(42), y(Y), dy(4), 'text-anchor'(end)], Text)]).
+    html([line([x1(0), x2('100%'), y1(Y), y2(Y)], []), text([x(-8), y(Y), dy(4), 'text-anchor'(end)], Text)]).
 
 columns(Frame) -->
     { arg(1, Frame, Ticks), tick_values(Ticks, Values) },
     each(column(Frame), Values),
-    html(text([x(217), y(225), 'text-anchor'(middle)], "epoch")).
+    html(text([x('50%'), y('100%'), dy(34), 'text-anchor'(middle)], "epoch")).
 
 column(Frame, Epoch) -->
-    { position(Frame, Epoch-0, X-_), format(string(Text), '~0f', [Epoch]) },
-    html(text([x(X), y(208), 'text-anchor'(middle)], Text)).
+    { percent_position(Frame, Epoch-0, X-_), format(string(Text), '~0f', [Epoch]) },
+    html(text([x(X), y('100%'), dy(18), 'text-anchor'(middle)], Text)).
 
 curve(Frame, Name-Points) -->
     { maplist(position(Frame), Points, Positions),
       with_output_to(string(Path), forall(member(X-Y, Positions), format('~w,~w ', [X, Y]))),
-      ( length(Points, Count), Count =< 30 -> Dots = Positions ; Dots = [] )
+      ( length(Points, Count), Count =< 30 -> maplist(percent_position(Frame), Points, Dots) ; Dots = [] )
     },
-    html(g(class(Name), [polyline(points(Path), []), \each(dot, Dots)])).
+    html(g(class(Name),
+           [svg([viewBox('0 0 100 100'), preserveAspectRatio(none)], polyline(points(Path), [])), \each(dot, Dots)])).
 
 dot(X-Y) --> html(circle([cx(X), cy(Y), r(3)], [])).

@@ -160,17 +160,17 @@ label_tile(Label) -->
     { Label = label(Subject, Rows, Predicted, Chosen, Options), label_class(Label, Class) },
     html(figure(class([tile, Class]),
                 [ div(class(pictures), \each(picture, Rows)),
-                  figcaption([ div(class(remark), \term(Subject)),
-                               \overruled(Class, Predicted, Options),
-                               \tile_option(b, Chosen, Options)
-                             ])
+                  figcaption([div(class(remark), \term(Subject)), \tile_options(Class, Predicted, Chosen, Options)])
                 ])).
 
-overruled(predicted, _, _) --> [].
-overruled(revised, Predicted, Options) --> tile_option(del, Predicted, Options).
+tile_options(predicted, _, Chosen, Options) -->
+    tile_option(b, "", Chosen, Options).
+tile_options(revised, Predicted, Chosen, Options) -->
+    tile_option(span, "", Predicted, Options),
+    tile_option(b, "\u2192 ", Chosen, Options).
 
-tile_option(Tag, Index, Options) -->
-    { memberchk(option(Probability, Index, Name), Options), Element =.. [Tag, Name] },
+tile_option(Tag, Mark, Index, Options) -->
+    { memberchk(option(Probability, Index, Name), Options), Element =.. [Tag, [Mark, Name]] },
     html(div([Element, " ", \probability(Probability)])).
 
 %!  change(+Change)// is det.

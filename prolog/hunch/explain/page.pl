@@ -223,18 +223,23 @@ alternatives(others(Question, Answers, Worlds, Smallest)) -->
 
 answers(false, _) --> [].
 answers(true, Answers) -->
-    html([h3("The likeliest answers"), table(class([panel, ranking]), tbody(\each(answer, Answers)))]).
+    { Answers = [_-Best|_] },
+    html([h3("The likeliest answers"), table(class([panel, ranking]), tbody(\each(answer(Best), Answers)))]).
 
-answer(Answer-Probability) -->
-    html(tr([td(\term(Answer)), td(\bar(Probability)), td(\probability(Probability))])).
+answer(Best, Answer-Probability) -->
+    ranked(term(Answer), Best, Probability).
+
+ranked(Content, Best, Probability) -->
+    { Best > 0 -> Share is Probability / Best ; Share = 0 },
+    html(tr([td(\Content), td(\bar(Share)), td(\probability(Probability))])).
 
 ranking(Named, Worlds) -->
     { Worlds = [world(_, Best, _)|_] },
     each(world(Named, Best), Worlds).
 
 world(Named, Best, world(Answer, Probability, Assignment)) -->
-    { convlist(outcome_change, Assignment, Changes), ( Best > 0 -> Share is Probability / Best ; Share = 0 ) },
-    html(tr([td(\changed(Named, Answer, Changes)), td(\bar(Share)), td(\probability(Probability))])).
+    { convlist(outcome_change, Assignment, Changes) },
+    ranked(changed(Named, Answer, Changes), Best, Probability).
 
 smallest(Named, Answer-Changes) -->
     (   { Changes == [] }

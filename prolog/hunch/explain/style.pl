@@ -59,8 +59,7 @@ img.coarse { image-rendering: pixelated; }
 .options th { min-width: 2ch; max-width: 14ch; padding: 0 8px 0 0; font-weight: 400; text-align: left; }
 .options td:nth-child(2) { width: 45%; }
 .options td:last-child { width: 9ch; padding-left: 6px; text-align: right; }
-.options .other, .options .overruled { color: var(--faint); }
-.overruled th { text-decoration: line-through; }
+.options .other { color: var(--faint); }
 .options .chosen th, .chosen .number { color: var(--tone); font-weight: 700; }
 .bar { display: block; width: 100%; height: 8px; border-radius: 4px; background: var(--track); fill: var(--grey); }
 .chosen .bar, .ranking .bar { fill: var(--tone); }
@@ -93,12 +92,15 @@ div.step { padding-left: 14px; }
 .line code { white-space: pre-wrap; }
 
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)); gap: 12px; }
-.chart figcaption { font-weight: 600; }
-.chart svg { display: block; width: 100%; max-height: 280px; }
+.chart figcaption { margin-bottom: auto; font-weight: 600; }
+.chart { display: flex; flex-direction: column; }
+.chart svg { overflow: visible; }
+.plot { width: calc(100% - 56px); height: 190px; margin: 16px 8px 38px 48px; }
 .chart .legend { margin: 0; }
 .chart line { stroke: var(--line); }
 .chart text { fill: var(--faint); font-size: 11px; }
-.chart polyline { fill: none; stroke: var(--tone); stroke-width: 2; stroke-linejoin: round; }
+.chart polyline { fill: none; stroke: var(--tone); stroke-width: 2; stroke-linejoin: round;
+  vector-effect: non-scaling-stroke; }
 .chart circle { fill: var(--tone); }
 .table { margin-top: 12px; }
 .table summary { color: var(--faint); }
@@ -112,6 +114,8 @@ div.step { padding-left: 14px; }
 .tile img { height: 72px; margin-bottom: 4px; }
 .tile code { font-size: 11px; }
 .tile b { color: var(--tone); }
+.tile .number::before, .change .number::before { content: '('; }
+.tile .number::after, .change .number::after { content: ')'; }
 @media (max-width: 520px) {
   main { padding: 24px 12px 40px; }
   .panel, .calm, .figures div { padding: 10px 12px; }
