@@ -59,7 +59,7 @@ page(Goal0, Probability, Tree0, Assignment, Others, Page) :-
     findall(Change, tree_change(Tree, Change), Repeated),
     list_to_set(Repeated, Changes),
     tree_sources(Tree, Sources),
-    term_text(Goal, Title),
+    title_text(Goal, Title),
     format(string(Chance), '~6g', [Probability]),
     maplist(count_text, [Labels, Changes], [Read, Revised]),
     (   Labels-Changes == []-[]
@@ -155,7 +155,8 @@ proof(Tree, Sources) -->
 % A tree that is deeper than a page is wide goes on below, as a tree of its own.
 trees([], _, _) --> !.
 trees([Number-Tree|Queue], Next0, Places) -->
-    { pruned(0, Tree, Pruned, Next0-Later, Next-[]),
+    { ( Number =:= 1 -> Shown = 2 ; Shown = 0 ),
+      pruned(Shown, 0, Tree, Pruned, Next0-Later, Next-[]),
       append(Queue, Later, Rest),
       format(atom(Id), 'part-~d', [Number])
     },
@@ -163,11 +164,11 @@ trees([Number-Tree|Queue], Next0, Places) -->
     html(ul(class(tree), \node(Places, Pruned))),
     trees(Rest, Next, Places).
 
-% A pruned tree is `node(Spans, Children, IsOpen)`. Below the first levels, only the way to a revision is open.
-pruned(Depth, Tree, node(Spans, Nodes, Open), Next0-Later0, State) :-
+% A pruned tree is `node(Spans, Children, IsOpen)`. Below the first Shown levels, only the way to a revision is open.
+pruned(Shown, Depth, Tree, node(Spans, Nodes, Open), Next0-Later0, State) :-
     once(node_view(Tree, Own, Children)),
     (   Depth >= 6,
-        Children = [_|_]
+        is_higher(3, Tree)
     ->  append(Own, [part-Next0], Spans),
         Nodes = [],
         Later0 = [Next0-Tree|Later],
@@ -175,12 +176,20 @@ pruned(Depth, Tree, node(Spans, Nodes, Open), Next0-Later0, State) :-
         State = Next-Later
     ;   Spans = Own,
         Deeper is Depth + 1,
-        foldl(pruned(Deeper), Children, Nodes, Next0-Later0, State)
+        foldl(pruned(Shown, Deeper), Children, Nodes, Next0-Later0, State)
     ),
-    (   ( Depth < 2 ; tree_node(Tree, Node), is_revision(Node) )
+    (   ( Depth < Shown ; tree_node(Tree, Node), is_revision(Node) )
     ->  Open = [open(open)]
     ;   Open = []
     ).
+
+is_higher(0, _) :- !.
+is_higher(Levels, Tree) :-
+    subtrees(Tree, Children),
+    Fewer is Levels - 1,
+    member(Child, Children),
+    is_higher(Fewer, Child),
+    !.
 
 node(Places, node(Spans, [], _)) --> !,
     html(li(div(class(step), \each(span(Places), Spans)))).

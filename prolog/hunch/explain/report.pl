@@ -88,7 +88,7 @@ report(_:Goal, Options, LogFile, Curves, Seconds, Path) :-
     findall(Name-Text, figure(Curves, Ends, Seconds, Name, Text), Figures),
     copy_term_nat(Goal, Named),
     numbervars(Named, 0, _),
-    term_text(Named, Title),
+    title_text(Named, Title),
     page_text(Title,
               [ header([p(class(kicker), "hunch training report"), h1(code(Title)), \figures(Figures)]),
                 \curves(Curves, Ends),
@@ -167,10 +167,11 @@ conflict(Purpose, example(Log, Exact, Goal)) -->
       ->  maplist(outcome_label, Best, Labels)
       ;   Labels = none
       ),
-      strip_module(Goal, _, Shown)
+      strip_module(Goal, _, Shown),
+      title_text(Shown, Title)
     },
     html(article(class([panel, conflict]),
-                 [h3(\term(Shown)), p(class(remark), [Bound, Probability, \revising(Labels)]), \tiles(Labels, Shown)])).
+                 [h3(code(Title)), p(class(remark), [Bound, Probability, \revising(Labels)]), \tiles(Labels, Shown)])).
 
 % A long example may be less probable than a float can say.
 log_text(Log, Text) :-

@@ -44,7 +44,7 @@ is_as_loaded(File) :-
     \+ ( loaded_version(File, Then), abs(Now - Then) > 0.001 ).
 
 loaded_version(File, Time) :-
-    source_file_property(File, modified(Time)),
+    ( source_file_property(File, modified(Time)) ; source_file_property(_, includes(File, Time)) ),
     Time > 0.
 
 % The reader finds the end of the clause, even if it lacks the operators to make sense of it.

@@ -19,7 +19,7 @@ style_sheet("
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif;
   overflow-wrap: anywhere; }
 main { max-width: 1040px; margin: 0 auto; padding: 40px 24px 64px; }
-h1 { margin: 4px 0 20px; font-size: clamp(17px, 3vw, 25px); line-height: 1.3; max-height: 5.3em; overflow-y: auto; }
+h1 { margin: 4px 0 20px; font-size: clamp(17px, 3vw, 25px); line-height: 1.3; }
 h2 { margin: 36px 0 12px; font-size: 18px; }
 h3 { margin: 20px 0 8px; font-size: 14px; color: var(--faint); font-weight: 600; }
 code, .step, .number, .place, .options th { font-family: var(--mono); font-size: 13px; }
@@ -106,7 +106,7 @@ div.step { padding-left: 14px; }
 .table summary { color: var(--faint); }
 .epochs { text-align: right; font-size: 13px; overflow-wrap: normal; }
 .conflicts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 12px; }
-.conflict h3 { margin: 0; color: var(--ink); max-height: 4.6em; overflow-y: auto; }
+.conflict h3 { margin: 0; color: var(--ink); }
 .conflict > p { margin: 0 0 10px; font-size: 13px; }
 .tiles { display: flex; flex-wrap: wrap; gap: 8px; }
 .tile { max-width: 100%; padding: 8px; border: 1px solid var(--line); border-radius: 8px; font-size: 13px; }
@@ -122,6 +122,7 @@ div.step { padding-left: 14px; }
   .cards { grid-template-columns: repeat(auto-fill, minmax(165px, 1fr)); gap: 8px; }
   .card { padding: 10px; }
   .options td:nth-child(2) { width: 30%; }
+  .change + .change { margin-top: 6px; }
   .tree ul { padding-left: 7px; }
   .ranking td:nth-child(2) { display: none; }
   dd { font-size: 18px; }

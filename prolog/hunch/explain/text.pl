@@ -1,6 +1,7 @@
 :- module(hunch_text,
           [ visible_text/2,             % +Text, -Visible
             term_text/2,                % @Term, -Text
+            title_text/2,               % @Term, -Text
             place_text/2,               % +Where, -Text
             counted/3,                  % +Count, +Noun, -Text
             named_variables/2           % @Term, -Copy
@@ -40,6 +41,19 @@ term_text(Term, Text) :-
     Options = [quoted(true), numbervars(true), spacing(next_argument), portray(true), max_depth(60), module(hunch)],
     format(string(Written), '~W', [Named, Options]),
     visible_text(Written, Text).
+
+%!  title_text(@Term, -Text:string) is det.
+%
+%   A long term loses its middle, since a goal often ends with its label.
+
+title_text(Term, Text) :-
+    term_text(Term, Whole),
+    (   sub_string(Whole, 140, _, 0, _)
+    ->  sub_string(Whole, 0, 70, _, Start),
+        sub_string(Whole, _, 60, 0, End),
+        atomics_to_string([Start, " \u2026 ", End], Text)
+    ;   Text = Whole
+    ).
 
 %!  named_variables(@Term, -Copy) is det.
 

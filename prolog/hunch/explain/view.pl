@@ -1,6 +1,7 @@
 :- module(hunch_view,
           [ node_view/3,                % +Node, -Spans, -Children
             tree_node/2,                % +Tree, -Node
+            subtrees/2,                 % +Tree, -Children
             node_verdict/4,             % +Node, -Outcome, -Probability, -Verdict
             is_revision/1,              % +Node
             term_row/2                  % @Term, -Row
@@ -104,6 +105,8 @@ tree_node(Tree, Node) :-
     subtrees(Tree, Children),
     member(Child, Children),
     tree_node(Child, Node).
+
+%!  subtrees(+Tree, -Children:list) is semidet.
 
 subtrees(goal(_, Children), Children).
 subtrees(rule(_, _, Children), Children).
