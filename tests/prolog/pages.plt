@@ -171,6 +171,7 @@ test(dictionaries, forall(member(Goal, [(reads(img(1), W), word(W)), (word(W), r
                    :- ground_kb(word/1). word([dark, dark]). word([bright, bright]).", M,
                   page(save_explanation(M:Goal), Dom)),
     shows(Dom, labels, ["img(1)"]),
+    assertion(( texts(Dom, article, card, Cards), is_set(Cards) )),
     shows(Dom, alternatives, ["[dark, dark]", "[bright, bright]"]),
     assertion(xpath(Dom, //img, _)).
 

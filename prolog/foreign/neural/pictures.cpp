@@ -24,8 +24,13 @@ struct Picture {
     std::vector<std::uint8_t> pixels; // with the channels of each side by side
 };
 
-/// The values that are drawn darkest and brightest. Bytes and shares keep their own scale, and others are stretched.
-std::pair<double, double> brightness_range(std::span<const double> values) {
+/// The values that are drawn darkest and brightest.
+struct Range {
+    double low, high;
+};
+
+/// Bytes and shares keep their own scale, and others are stretched.
+Range brightness_range(std::span<const double> values) {
     double low = 0;
     double high = 1;
     bool whole = true;
@@ -36,7 +41,7 @@ std::pair<double, double> brightness_range(std::span<const double> values) {
             whole = whole && value == std::floor(value);
         }
     }
-    return {low, whole && low == 0 && high > 16 ? std::max(high, 255.0) : high};
+    return {.low = low, .high = whole && low == 0 && high > 16 ? std::max(high, 255.0) : high};
 }
 
 /// A large picture shrinks by a whole factor, and each pixel is then the mean of those that it stands for.
@@ -49,14 +54,14 @@ std::optional<Picture> picture_of(const Array& array) {
     const std::int64_t height = array.shape[rank - 2];
     const std::int64_t width = array.shape[rank - 1];
     const std::int64_t step = 1 + std::max((height - 1) / tallest, (width - 1) / widest);
-    const auto [low, high] = brightness_range(array.values);
+    const Range range = brightness_range(array.values);
     const auto mean = [&](std::int64_t channel, std::int64_t top, std::int64_t left) {
         double sum = 0;
         double count = 0;
         for (std::int64_t y = top; y < std::min(top + step, height); ++y) {
             for (std::int64_t x = left; x < std::min(left + step, width); ++x, ++count) {
                 const double value = array.values[static_cast<std::size_t>((((channel * height) + y) * width) + x)];
-                sum += std::isfinite(value) ? value : low;
+                sum += std::isfinite(value) ? value : range.low;
             }
         }
         return sum / count;
@@ -66,7 +71,7 @@ std::optional<Picture> picture_of(const Array& array) {
     for (std::int64_t top = 0; top < height; top += step) {
         for (std::int64_t left = 0; left < width; left += step) {
             for (std::int64_t channel = 0; channel < channels; ++channel) {
-                const double share = (mean(channel, top, left) - low) / (high - low);
+                const double share = (mean(channel, top, left) - range.low) / (range.high - range.low);
                 picture.pixels.push_back(static_cast<std::uint8_t>(std::lround(255 * share)));
             }
         }

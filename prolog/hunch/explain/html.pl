@@ -127,7 +127,10 @@ bar(Share) -->
 
 picture(Row) -->
     (   { current_program(Program), row_picture(Program, Row, picture(Width, Height, Uri)) }
-    ->  { term_text(Row, Name), ( Height =< 64 -> Class = coarse ; Class = fine ) },
+    ->  { term_text(Row, Name),
+          ( Height =< 64 -> Grain = coarse ; Grain = fine ),
+          ( Width > 3 * Height -> Class = [Grain, wide] ; Class = Grain )
+        },
         html(img([class(Class), src(Uri), alt(Name), title(Name), width(Width), height(Height)]))
     ;   []
     ).

@@ -42,7 +42,8 @@ outcome_label(outcome(among(Id, Words), Inputs, Index), Label) :-
 outcome_label(outcome(Id, Variables0, Chosen), label(Subject, Rows, Predicted, Chosen, Options)) :-
     copy_term(Variables0, Variables),
     once(hunch_choice:declared(Id, Variables, Spec, _)),
-    spec_subject(Spec, Subject),
+    spec_subject(Spec, Open),
+    named_variables(Open, Subject),
     findall(Row, term_row(Variables, Row), Mentioned),
     list_to_set(Mentioned, Rows),
     predicted_index(Id, Variables, Predicted),

@@ -51,7 +51,7 @@ loaded_version(File, Time) :-
 clause_lines(In, First, Lines) :-
     skip_to_line(In, First),
     stream_property(In, position(Start)),
-    ignore(read_term(In, _, [syntax_errors(quiet), quasi_quotations(_)])),
+    ignore(read_term(In, _, [syntax_errors(quiet)])),
     line_count(In, After),
     ( line_position(In, 0) -> End is max(First, After - 1) ; End = After ),
     Last is min(End, First + 39),

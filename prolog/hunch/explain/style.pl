@@ -56,9 +56,14 @@ dd { font-size: 22px; font-weight: 600; }
 img { display: block; width: auto; max-width: 100%; height: 112px; margin-bottom: 10px; border-radius: 6px;
   object-fit: contain; object-position: left; }
 img.coarse { image-rendering: pixelated; }
-.options th { min-width: 2ch; max-width: 14ch; padding: 0 8px 0 0; font-weight: 400; text-align: left; }
-.options td:nth-child(2) { width: 45%; }
-.options td:last-child { width: 9ch; padding-left: 6px; text-align: right; }
+img.wide { height: auto; min-width: min(480px, 100%); }
+.tile img.wide { height: auto; min-width: 0; }
+.card:has(.wide) { grid-column: 1 / -1; }
+.options { display: grid; grid-template-columns: fit-content(50%) minmax(24px, 1fr) auto; gap: 2px 8px;
+  align-items: center; }
+.options tbody, .options tr { display: contents; }
+.options th { padding: 0; font-weight: 400; line-height: 1.25; text-align: left; }
+.options td:last-child { text-align: right; }
 .options .other { color: var(--faint); }
 .options .chosen th, .chosen .number { color: var(--tone); font-weight: 700; }
 .bar { display: block; width: 100%; height: 8px; border-radius: 4px; background: var(--track); fill: var(--grey); }
@@ -121,7 +126,6 @@ div.step { padding-left: 14px; }
   .panel, .calm, .figures div { padding: 10px 12px; }
   .cards { grid-template-columns: repeat(auto-fill, minmax(165px, 1fr)); gap: 8px; }
   .card { padding: 10px; }
-  .options td:nth-child(2) { width: 30%; }
   .change + .change { margin-top: 6px; }
   .tree ul { padding-left: 7px; }
   .ranking td:nth-child(2) { display: none; }
