@@ -14,6 +14,8 @@ struct Scene {
         std::vector<Input> inputs;
         /// Where its probabilities go among the weights of the goal's circuit, if the goal depends on it.
         std::optional<std::size_t> first_weight;
+        /// The outcome that it is given, whatever its network says. A fact's first outcome is true.
+        std::optional<std::size_t> fixed;
     };
     /// One input for each variable of a group's clauses.
     struct Grounding {

@@ -7,20 +7,25 @@
 
 namespace hunch {
 
-std::vector<double> Classes::scores(std::span<const Input> inputs) const {
+std::vector<double> Classes::predict(const Input& input) const {
+    std::vector<double> probabilities;
+    probabilities.reserve(concepts.size());
+    for (const auto& [head, outcome] : concepts) {
+        probabilities.push_back(head.classifier->predict(head, {&input, 1})[outcome]);
+    }
+    return probabilities;
+}
+
+std::vector<double> Classes::scores(std::span<const double> probabilities) const {
     constexpr double rarest = 0.02, least = 1e-30;
     std::vector<std::array<double, 2>> log_ratios; // if it holds, and if not
     log_ratios.reserve(concepts.size());
-    std::vector<Input> call;
-    for (const auto& [head, outcome, arguments] : concepts) {
-        call.clear();
-        for (const std::size_t argument : arguments) {
-            call.push_back(inputs[argument]);
-        }
-        auto& network = dynamic_cast<Network&>(*head.classifier);
-        const double now = network.predict(head, call)[outcome];
-        const double usual = std::clamp(network.base_rate(head).value_or(0.5), rarest, 1 - rarest);
-        log_ratios.push_back({std::log(now / usual), std::log(std::max(1 - now, least) / (1 - usual))});
+    for (const auto& [head, outcome] : concepts) {
+        const double now = probabilities[log_ratios.size()];
+        const auto rate = dynamic_cast<const Network&>(*head.classifier).base_rate(head);
+        const double usual = std::clamp(rate.value_or(0.5), rarest, 1 - rarest);
+        log_ratios.push_back(
+            {std::log(std::max(now, least) / usual), std::log(std::max(1 - now, least) / (1 - usual))});
     }
 
     std::vector<double> result;

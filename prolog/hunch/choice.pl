@@ -14,7 +14,8 @@ A choice is known by the `Id` of its clause and the values of that clause's `Var
 are its inputs. Its outcomes are numbered from 1, in the order of its heads or labels; one more stands for "none of
 the heads". A clause's `Spec` is one of:
 
-  - alternatives(Kind, [Annotation-Head, ...], Body), where Kind is `fixed`, learnable(Text) or unknown(Module)
+  - alternatives(Kind, [Annotation-Head, ...], Body), where Kind is `fixed`, learnable(Text), unknown(Module), or
+    weighted(Text, Key, Expression) for a rule that defines a class
   - labels(NetworkHead, labels(Label, ...), Output, Head)
   - neural_fact(NetworkHead, Head)
 
@@ -24,7 +25,9 @@ Under CTC the outcomes are words, and each stands in place of its number. See ga
 :- set_prolog_flag(optimise, true).
 
 :- use_module(core).
+:- use_module(fixed, [fixed_outcome/3, fixed_spec/4]).
 :- autoload('markov/inference', [predicted_truth/3]).
+:- autoload('markov/weights', [weight_probabilities/3]).
 :- autoload('gabl/ctc', [plain_word/3, read_as/6, word_probability/4]).
 :- autoload(leaves, [escaped_outcome/4, must_be_replayed/1]).
 :- autoload(library(apply), [include/3, maplist/2, maplist/3]).
@@ -45,7 +48,9 @@ Under CTC the outcomes are words, and each stands in place of its number. See ga
 %   code that it could not see into, and such a call is handed back to it.
 
 outcome(Id, Variables, Index) :-
-    (   nb_current(hunch_context, Context),
+    (   fixed_outcome(Id, Variables, Fixed)
+    ->  Index = Fixed
+    ;   nb_current(hunch_context, Context),
         compound(Context)
     ->  escaped_outcome(Context, Id, Variables, Index)
     ;   choice_spec(Id, Variables, Spec, Where),
@@ -99,6 +104,10 @@ choice_spec(among(Id, Words), Inputs, alternatives(fixed, Alternatives, true), W
     choice_spec(Id, Inputs, labels(_, _, Word, Head), Where),
     findall(P-Head, ( member(Word, Words), word_probability(Id, Inputs, Word, P) ), Alternatives).
 choice_spec(Id, Variables, Spec, Where) :-
+    fixed_spec(Id, Variables, Certain, Place),
+    !,
+    Spec-Where = Certain-Place.
+choice_spec(Id, Variables, Spec, Where) :-
     declared(Id, Variables, Spec, Where),
     !,
     (   (   ground(Variables)
@@ -148,6 +157,9 @@ choice_source(alternatives(Kind, Alternatives, _), Where, Source) :-
     ->  findall(Arguments, ( member(Annotation-_, Alternatives), learnable(Annotation, _, Arguments) ), [First|_]),
         format(atom(Instance), '~k', [First]),
         Source = learnable(Text, Instance, Probabilities, Learnable)
+    ;   Kind = weighted(_, _, _)
+    ->  weight_probabilities(Kind, Where, Odds),
+        Source = fixed(Odds)
     ;   Source = fixed(Probabilities)
     ).
 

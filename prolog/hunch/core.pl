@@ -16,6 +16,8 @@
             % plans.cpp
             plan_new/5, plan_variables/2, plan_probabilities/4, plan_probabilities_under/3,
             search_new/4, search_next/4,
+            % explanations.cpp
+            plan_nearest/6, replace_file/2,
             % sketches.cpp
             sketch_new/5, sketch_check/1, sketch_bounds/6
           ]).

@@ -1,5 +1,5 @@
 :- module(hunch_evidence,
-          [ evidence_goal/2,            % +Module, -Goal
+          [ evidence_goal/3,            % +Module, +Use, -Goal
             observation/3               % +Module, -Atom, -Truth
           ]).
 
@@ -7,19 +7,20 @@
 */
 
 :- use_module(analysis, [goal_traits/3, watch/1]).
+:- use_module(fixed, [fixed_observation/3]).
 :- use_module(markov, [has_markov_logic/0]).
-:- autoload('markov/constraint', [constraint_goal/2]).
+:- autoload('markov/constraint', [constraint_goal/3]).
 :- autoload(library(apply), [foldl/4]).
 
-%!  evidence_goal(+Module, -Goal) is det.
+%!  evidence_goal(+Module, +Use:oneof([inference, training]), -Goal) is det.
 %
 %   Goal holds in the worlds that agree with the evidence that Module sees, and gives them their rules' weights.
 
-evidence_goal(Module, Goal) :-
+evidence_goal(Module, Use, Goal) :-
     findall(Observed, ( observation(Module, Atom, Truth), observed(Truth, Atom, Observed) ), Observations),
     watch(hunch_markov:declared(_)),
     (   has_markov_logic
-    ->  constraint_goal(Module, Rules)
+    ->  constraint_goal(Module, Use, Rules)
     ;   Rules = true
     ),
     foldl(conjoin, Observations, Rules, Goal).
@@ -36,6 +37,7 @@ observation(Module, Atom, Truth) :-
     (   declared(Module, evidence(Atom)),
         Truth = true
     ;   declared(Module, evidence(Atom, Truth))
+    ;   fixed_observation(Module, Atom, Truth)
     ),
     (   \+ ground(Atom-Truth)
     ->  throw(error(bad_clause('evidence must be ground', evidence(Atom, Truth)), _))

@@ -50,10 +50,23 @@ model_parts(File, Program, Path, Networks, Clauses, Rules) :-
 
 labels(Program, Network, Predicate-Text) :-
     declared(Program, labels(head(Network, _, _, _), Table, _, Head)),
+    nonvar(Head),
     functor(Head, Name, Arity),
     format(atom(Predicate), '~w/~w', [Name, Arity]),
     Table =.. [_|Labels],
     format(atom(Text), '~k', [Labels]).
+labels(Program, Network, concepts-Text) :-
+    findall(Name, ( concept(Program, Network, Atom), functor(Atom, Name, _) ), Names),
+    Names \== [],
+    format(atom(Text), '~k', [Names]).
+
+concept(Program, Network, Atom) :-
+    declared(Program, Spec),
+    (   Spec = neural_fact(head(Network, _, concept(_, _), _), Atom)
+    ;   Spec = labels(head(Network, _, _, _), Table, _, Head),
+        var(Head),
+        arg(_, Table, Atom)
+    ).
 
 learnable_clause(Program, Text, Heads) :-
     declared(Program, alternatives(learnable(Text), Alternatives, _)),

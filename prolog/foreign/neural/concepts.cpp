@@ -21,9 +21,12 @@ Scene scene_of(const Program& program, const Plan& plan, Term term) {
         scene.atoms.push_back({.family = atom.argument(1).as<std::size_t>(),
                                .column = atom.argument(2).as<std::size_t>(),
                                .inputs = program.inputs(atom.argument(3)),
-                               .first_weight = std::nullopt});
+                               .first_weight = std::nullopt,
+                               .fixed = std::nullopt});
         if (PL_is_integer(layer.handle()) != 0) {
             scene.atoms.back().first_weight = plan.circuit.layers.at(layer.as<std::size_t>()).first_weight;
+        } else if (layer.name() == "fixed") {
+            scene.atoms.back().fixed = layer.argument(1).as<std::size_t>();
         }
     });
     term.argument(2).for_each([&](Term pair) {
@@ -148,7 +151,8 @@ void define_estimates(const Definitions& define) {
         const std::shared_lock lock(program.mutex);
         const c10::NoGradGuard no_gradients;
         const auto rules = rules_term.shared<RuleSet>();
-        const Plan& plan = question.argument(1).object<Plan>();
+        const Term plan_term = question.argument(1);
+        const Plan& plan = plan_term.object<Plan>();
         const Scene scene = scene_of(program, plan, question.argument(2));
         const auto left_out = at::tensor(settings.argument(2).as<std::vector<std::int64_t>>());
         const auto estimate = std::make_shared<Estimate>(rules, &scene, rules->weights.index_fill(0, left_out, 0));
@@ -183,15 +187,12 @@ void define_estimates(const Definitions& define) {
 }
 
 void define_classes(const Definitions& define) {
-    // From `concept(Head, Outcome, Arguments)`, and for each body a list of `Concept-Negated`.
+    // From `Head-Outcome` for each concept, and for each body a list of `Concept-Negated`.
     define("classes_new", [](Program& program, Term concepts, Term bodies, Term result) {
         const std::shared_lock lock(program.mutex);
         const auto classes = std::make_shared<Classes>();
         concepts.for_each([&](Term term) {
-            auto arguments = term.argument(3).as<std::vector<std::size_t>>();
-            classes->concepts.push_back({.head = program.head(term.argument(1), arguments.size()),
-                                         .outcome = term.argument(2).as<std::size_t>(),
-                                         .arguments = std::move(arguments)});
+            classes->concepts.push_back({program.head(term.argument(1), 1), term.argument(2).as<std::size_t>()});
         });
         bodies.for_each([&](Term conditions) {
             auto& body = classes->bodies.emplace_back();
@@ -200,9 +201,13 @@ void define_classes(const Definitions& define) {
         });
         return result.unify(classes);
     });
-    define("classes_scores", [](Program& program, Classes& classes, Term inputs, Term scores) {
+    // `given` has `Concept-Probability` in place of predictions.
+    define("classes_scores", [](Program& program, Classes& classes, Term input, Term given, Term scores) {
         const std::shared_lock lock(program.mutex);
-        return scores.unify(classes.scores(program.inputs(inputs)));
+        auto probabilities = classes.predict(program.input(input));
+        given.for_each(
+            [&](Term pair) { probabilities.at(pair.argument(1).as<std::size_t>()) = pair.argument(2).as<double>(); });
+        return scores.unify(classes.scores(probabilities));
     });
 }
 
