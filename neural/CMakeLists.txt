@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX "conv_pool_kernels")
 add_library(hunch_networks STATIC ${sources})
 target_link_libraries(hunch_networks
   PUBLIC hunch_engine torch
-  PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PNG::PNG ZLIB::ZLIB)
+  PRIVATE JPEG::JPEG nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PNG::PNG ZLIB::ZLIB)
 target_precompile_headers(hunch_networks PRIVATE <ATen/core/Tensor.h> <ATen/TensorOperators.h> <fmt/ranges.h>)
 
 function(hunch_add_kernels name lanes)

@@ -25,6 +25,11 @@ public:
 
     [[nodiscard]] virtual std::int64_t size() const = 0;
     [[nodiscard]] virtual Array row(std::int64_t index) const = 0;
+    /// A source whose only row is that of another, resized and normalised as these rows are. Null if it can't do so.
+    [[nodiscard]] virtual std::shared_ptr<const Source> prepared(const Source& /*source*/,
+                                                                 std::int64_t /*index*/) const {
+        return nullptr;
+    }
 
     [[nodiscard]] const std::string& name() const { return name_; }
     /// Unlike an address, this is never used again, so caches can be keyed by it.

@@ -3,58 +3,18 @@
 #include "engine/error.hpp"
 
 #include <ATen/TensorOperators.h>
-#include <ATen/ops/affine_grid_generator.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/empty.h>
-#include <ATen/ops/grid_sampler.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
-#include <ATen/ops/upsample_bilinear2d.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numbers>
 
 namespace hunch {
 
 namespace {
 
-/// Moves the knots of a coarse grid at random, and fills in between them.
-at::Tensor warped_grid(const at::Tensor& transforms, at::IntArrayRef sizes, double pixels,
-                       const at::Generator& random) {
-    constexpr std::int64_t spacing = 12;
-    const auto height = static_cast<double>(sizes[2]);
-    const auto width = static_cast<double>(sizes[3]);
-    // The outermost knots lie on the centres of the outermost pixels.
-    const auto inset = at::tensor({1 - (1 / width), 1 - (1 / height), 1.0}, at::kFloat);
-    const auto knots = at::affine_grid_generator(
-        transforms.view({-1, 2, 3}) * inset, {sizes[0], 1, 2 + (sizes[2] / spacing), 2 + (sizes[3] / spacing)}, true);
-    const auto moves =
-        at::empty(knots.sizes()).uniform_(-2 * pixels, 2 * pixels, random) / at::tensor({width, height}, at::kFloat);
-    const auto planes = (knots + moves).permute({0, 3, 1, 2}).contiguous();
-    return at::upsample_bilinear2d(planes, sizes.slice(2), true).permute({0, 2, 3, 1});
-}
-
-at::Tensor distort(const at::Tensor& pictures, const Augmentation& limits, const at::Generator& random) {
-    const auto draw = [&](double limit) { return at::empty({pictures.size(0)}).uniform_(-limit, limit, random); };
-    const auto height = static_cast<double>(pictures.size(-2));
-    const auto width = static_cast<double>(pictures.size(-1));
-    const auto angle = draw(limits.rotate * std::numbers::pi / 180);
-    const auto zoom_x = draw(limits.scale).add_(1);
-    const auto zoom_y = draw(limits.scale).add_(1);
-    const auto lean = limits.slant == 0 ? angle.sin() : angle.sin() + draw(limits.slant * std::numbers::pi / 180).tan();
-    // The grid spans -1 to 1 on both axes, so a rotation has to allow for the aspect ratio.
-    const auto transforms =
-        at::stack({angle.cos().mul_(zoom_x), lean * (-height / width), draw(2 * limits.shift / width),
-                   angle.sin().mul_(width / height), angle.cos().mul_(zoom_y), draw(2 * limits.shift / height)},
-                  1);
-    const auto planes = pictures.view({pictures.size(0), -1, pictures.size(-2), pictures.size(-1)});
-    const auto grid = limits.warp == 0 ? at::affine_grid_generator(transforms.view({-1, 2, 3}), planes.sizes(), false)
-                                       : warped_grid(transforms, planes.sizes(), limits.warp, random);
-    constexpr int bilinear = 0;
-    constexpr int repeat_border = 1;
-    return at::grid_sampler(planes, grid, bilinear, repeat_border, false).view_as(pictures);
-}
+at::Tensor tensor_of(const Array& row) { return at::tensor(row.values, at::kFloat).view(row.shape); }
 
 at::Tensor batch_of(const Source& source, std::span<const std::int64_t> rows, const at::Generator* random) {
     if (const auto* dataset = dynamic_cast<const Dataset*>(&source)) {
@@ -62,50 +22,103 @@ at::Tensor batch_of(const Source& source, std::span<const std::int64_t> rows, co
     }
     std::vector<at::Tensor> tensors;
     for (const auto index : rows) {
-        const Array row = source.row(index);
-        tensors.push_back(at::tensor(row.values, at::kFloat).view(row.shape));
+        tensors.push_back(tensor_of(source.row(index)));
     }
     return at::stack(tensors);
 }
 
+std::shared_ptr<const Store> store_of(const std::string& name, const at::Tensor& rows) {
+    if (!rows.defined() || rows.dim() == 0) {
+        fail("the tensor for {} has no rows", name);
+    }
+    return std::make_shared<TensorStore>(rows);
+}
+
+/// One number for all of a row, or one for each index of its first axis.
+at::Tensor along_first_axis(const std::vector<double>& numbers, const at::Tensor& batch) {
+    std::vector<std::int64_t> shape(batch.dim() - 1, 1);
+    if (numbers.size() > 1) {
+        if (shape.empty() || batch.size(1) != std::ssize(numbers)) {
+            fail("normalise has {} numbers, and a row has the shape [{}]", numbers.size(),
+                 fmt::join(batch.sizes().slice(1), ","));
+        }
+        shape.front() = -1;
+    }
+    return at::tensor(numbers, at::kFloat).view(shape);
+}
+
 } // namespace
 
-Dataset::Dataset(std::string name, const at::Tensor& rows, Augmentation augmentation, Grey grey)
-    : Source(std::move(name)), augmentation_(augmentation), grey_(grey) {
-    if (!rows.defined() || rows.dim() == 0) {
-        fail("the tensor for {} has no rows", this->name());
+at::Tensor TensorStore::read(std::span<const std::int64_t> indices) const {
+    return rows_.index_select(0, at::tensor(at::IntArrayRef(indices.data(), indices.size())));
+}
+
+Dataset::Dataset(const std::string& name, const at::Tensor& rows) : Dataset(name, store_of(name, rows), {}) {}
+
+Dataset::Dataset(std::string name, std::shared_ptr<const Store> store, Preparation preparation)
+    : Source(std::move(name)), store_(std::move(store)), preparation_(std::move(preparation)) {
+    // Options that don't suit the rows are found at once.
+    if (size() > 0 && (preparation_.format.any() || !preparation_.mean.empty() || is_augmented())) {
+        const std::array<std::int64_t, 1> first{};
+        if (batch(first, nullptr).dim() < 3 && is_augmented()) {
+            fail("data set {} can't be augmented: its rows are not pictures", this->name());
+        }
     }
-    if (augmentation.any() && rows.dim() < 3) {
-        fail("data set {} can't be augmented: its rows are not pictures", this->name());
+}
+
+at::Tensor Dataset::stored(std::span<const std::int64_t> indices) const {
+    const auto rows = store_->read(indices);
+    try {
+        return store_->is_fitted() ? rows : preparation_.format.apply(rows);
+    } catch (const Error& error) {
+        fail("data set {}: {}", name(), error.what());
     }
-    rows_ = rows.detach().contiguous();
 }
 
 Array Dataset::row(std::int64_t index) const {
-    const auto shape = rows_.sizes().slice(1);
-    const auto count = rows_.numel() / size();
-    Array array{.shape = shape.vec(), .values = {}, .integral = !rows_.is_floating_point()};
-    if (rows_.scalar_type() == at::kByte) { // labels are read one by one, and a tensor operation costs microseconds
-        const auto* first = rows_.const_data_ptr<std::uint8_t>() + (index * count);
-        array.values.assign(first, first + count);
-    } else {
-        const auto numbers = rows_[index].to(at::kDouble);
-        array.values.assign(numbers.const_data_ptr<double>(), numbers.const_data_ptr<double>() + count);
+    // Labels are read one by one, and a tensor operation costs microseconds.
+    if (const auto* memory = dynamic_cast<const TensorStore*>(store_.get());
+        memory != nullptr && memory->rows().scalar_type() == at::kByte && !preparation_.format.any()) {
+        const auto count = memory->rows().numel() / size();
+        const auto* first = memory->rows().const_data_ptr<std::uint8_t>() + (index * count);
+        return {.shape = memory->rows().sizes().slice(1).vec(), .values = {first, first + count}, .integral = true};
     }
-    return array;
+    const auto row = stored({&index, 1});
+    const auto numbers = row.to(at::kDouble).contiguous();
+    const auto* first = numbers.const_data_ptr<double>();
+    return {.shape = row.sizes().slice(1).vec(),
+            .values = {first, first + row.numel()},
+            .integral = !row.is_floating_point()};
+}
+
+std::shared_ptr<const Source> Dataset::prepared(const Source& source, std::int64_t index) const {
+    const auto* dataset = dynamic_cast<const Dataset*>(&source);
+    const auto rows = dataset != nullptr ? dataset->stored({&index, 1}) : tensor_of(source.row(index)).unsqueeze(0);
+    return std::make_shared<Dataset>(fmt::format("{} of {}", name(), source.name()),
+                                     std::make_shared<TensorStore>(rows), preparation_);
 }
 
 at::Tensor Dataset::batch(std::span<const std::int64_t> indices, const at::Generator* random) const {
-    auto batch = rows_.index_select(0, at::tensor(at::IntArrayRef(indices.data(), indices.size())));
+    auto batch = stored(indices);
+    const bool is_normalised = !preparation_.mean.empty();
     if (batch.scalar_type() == at::kByte) {
         batch = batch.to(at::kFloat).div_(255);
-    } else if (batch.is_floating_point() || augmentation_.any()) {
+    } else if (batch.is_floating_point() || batch.scalar_type() == at::kBool || is_normalised || is_augmented()) {
         batch = batch.to(at::kFloat);
     }
-    if (grey_ == Grey::add_channel && batch.dim() == 3) {
+    if (preparation_.add_channel && batch.dim() == 3) {
         batch = batch.unsqueeze(1);
     }
-    return random != nullptr && augmentation_.any() ? distort(batch, augmentation_, *random) : batch;
+    if (random != nullptr) {
+        batch = preparation_.augmentation.apply(batch, *random);
+    }
+    try {
+        return is_normalised ? (batch - along_first_axis(preparation_.mean, batch)) /
+                                   along_first_axis(preparation_.deviation, batch)
+                             : batch;
+    } catch (const Error& error) {
+        fail("data set {}: {}", name(), error.what());
+    }
 }
 
 std::vector<at::Tensor> gather(std::span<const Input> inputs, std::size_t arity, const at::Generator* random) {

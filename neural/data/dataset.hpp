@@ -1,42 +1,41 @@
 #pragma once
 
 #include "engine/model/input.hpp"
-
-#include <ATen/core/Generator.h>
-#include <ATen/core/Tensor.h>
-
-#include <span>
+#include "neural/data/augmentation.hpp"
+#include "neural/data/format.hpp"
+#include "neural/data/store.hpp"
 
 namespace hunch {
 
-/// The largest random change to a picture during training.
-struct Augmentation {
-    double shift = 0;  // pixels
-    double rotate = 0; // degrees
-    double scale = 0;  // share of the size
-    double slant = 0;  // degrees
-    double warp = 0;   // pixels, by which each part of the picture moves on its own
-
-    [[nodiscard]] bool any() const { return shift != 0 || rotate != 0 || scale != 0 || slant != 0 || warp != 0; }
+/// What happens to a row on its way to a network, in this order.
+struct Preparation {
+    Format format = {};
+    bool add_channel = false; // a row of two dimensions becomes a picture with one channel
+    Augmentation augmentation = {};
+    std::vector<double> mean = {}, deviation = {}; // one number, or one for each channel or feature
 };
 
-/// The rows of a tensor. They stay in the type they came in, and are converted a batch at a time.
+/// Rows for networks. They stay in the type they came in, and are converted a batch at a time.
 class Dataset final : public Source {
 public:
-    /// Whether networks get a row of two dimensions as it is, or as a picture with one channel.
-    enum class Grey : std::uint8_t { as_is, add_channel };
+    Dataset(const std::string& name, const at::Tensor& rows);
+    Dataset(std::string name, std::shared_ptr<const Store> store, Preparation preparation);
 
-    Dataset(std::string name, const at::Tensor& rows, Augmentation augmentation = {}, Grey grey = Grey::as_is);
-
-    [[nodiscard]] std::int64_t size() const override { return rows_.size(0); }
+    [[nodiscard]] std::int64_t size() const override { return store_->size(); }
+    /// In its format, but neither scaled nor normalised.
     [[nodiscard]] Array row(std::int64_t index) const override;
-    /// Rows as a network reads them: bytes scaled to 0..1, and other numbers unchanged. `random` augments them.
+    [[nodiscard]] std::shared_ptr<const Source> prepared(const Source& source, std::int64_t index) const override;
+    /// Rows as a network reads them: bytes scaled to 0..1, and then normalised. `random` augments them.
     [[nodiscard]] at::Tensor batch(std::span<const std::int64_t> indices, const at::Generator* random) const;
 
+    [[nodiscard]] bool is_augmented() const { return preparation_.augmentation.any(); }
+    [[nodiscard]] const std::shared_ptr<const Store>& store() const { return store_; }
+
 private:
-    at::Tensor rows_;
-    Augmentation augmentation_;
-    Grey grey_;
+    [[nodiscard]] at::Tensor stored(std::span<const std::int64_t> indices) const;
+
+    std::shared_ptr<const Store> store_;
+    Preparation preparation_;
 };
 
 /// One batch for each of a network's arguments, from `arity` inputs for each call.

@@ -103,6 +103,11 @@ Input Program::input(Term term) const {
     }
     require(PL_is_ground(term.handle()) != 0 || PL_instantiation_error(term.handle()) != 0);
     if (const auto dataset = datasets.find(functor_of(term)); dataset != datasets.end()) {
+        if (const Term inner = term.argument(1); PL_is_compound(inner.handle()) != 0) {
+            const Input other = input(inner);
+            require(other.source || PL_instantiation_error(inner.handle()) != 0);
+            return {.source = dataset->second->prepared(*other.source, other.row), .row = 0};
+        }
         fail("{} is out of range: data set {} has the rows 0 to {}", term.written(), dataset->second->name(),
              dataset->second->size() - 1);
     }

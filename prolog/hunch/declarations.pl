@@ -2,6 +2,10 @@
           [ dataset/2,                  % +Name, :Source
             dataset/3,                  % +Name, :Source, +Options
             dataset_size/2,             % +Name, -Rows
+            csv_facts/2,                % :Template, +File
+            csv_facts/3,                % :Template, +File, +Options
+            row_file/2,                 % ?Row, ?File
+            row_folder/2,               % ?Row, ?Label
             network/2,                  % +Name, :Architecture
             value/2,                    % +Row, -Value
             program_network/2,          % ?Name, ?Architecture
@@ -19,87 +23,99 @@ name.
 :- use_module(core).
 :- use_module(question, [declarations_changed/0]).
 :- autoload(architecture, [architecture_layers/3]).
-:- autoload(neural, [declare_dataset/5, declare_layers/4, rows_add/3, rows_count/2, rows_new/1]).
-:- autoload(library(apply), [maplist/2, maplist/3]).
-:- autoload(library(error), [domain_error/2, existence_error/2, must_be/2]).
-:- autoload(library(option), [option/3]).
+:- autoload(neural, [declare_layers/4]).
+:- autoload(csv_facts, [add_csv_facts/3]).
+:- autoload(datasets, [checked_dataset/5, picture_file/4, read_dataset/4]).
+:- autoload(library(error), [existence_error/2, must_be/2]).
 
 :- meta_predicate
+    csv_facts(:, +),
+    csv_facts(:, +, +),
     dataset(+, :),
     dataset(+, :, +),
     network(+, :).
 
 :- dynamic
     present/4,                          % Program, Kind, Name, What: the text of the declaration, or `host`
+    settings/3,                         % Program, Dataset, its options as `Name-Numbers`
     declaration/4.                      % Module, Kind, Name, Goal
 
 %!  dataset(+Name:atom, :Source) is det.
 %!  dataset(+Name:atom, :Source, +Options:list) is det.
 %
-%   Makes `Name(0)`, `Name(1)`, ... the rows of Source, which is idx(File), scans(PngFiles, Height, Width) or
-%   rows(Row, Goal). A relative file starts from the file being loaded. The option text_line(Height) redraws lines of
-%   writing in one size. The options shift(Pixels), rotate(Degrees), scale(Share), slant(Degrees) and warp(Pixels)
-%   distort pictures at random during training.
+%   Makes `Name(0)`, `Name(1)`, ... the rows of Source, which is images(Folder), images(Files), npy(File), csv(File),
+%   csv(File, Columns), idx(File), scans(Files, Height, Width), rows(Row, Goal) or `host`. A relative file starts from
+%   the file being loaded. Options resize, normalise and augment the rows, and do so also to a tensor that the host
+%   gives in their place.
 
 dataset(Name, Source) :-
     dataset(Name, Source, []).
 
 dataset(Name, Module:Given, Options) :-
     must_be(atom, Name),
-    must_be(nonvar, Given),
-    must_be(list, Options),
-    maplist(check_dataset_option, Options),
-    (   dataset_source(Given, Module, Source)
-    ->  declare(Module, dataset, Name, read_dataset(Name, Source, Options))
-    ;   domain_error(dataset_source, Given)
+    current_program(Program),
+    checked_dataset(settings(Program), Module:Given, Options, Source, Settings),
+    declare(Module, dataset, Name, make_dataset(Name, Source, Settings)),
+    remember_settings(Program, Name, Settings),
+    (   present(Program, dataset, Name, host)
+    ->  prepare_host_dataset(Program, Name),
+        declarations_changed
+    ;   true
     ).
 
-dataset_source(idx(File), _, idx(Path)) :-
-    data_path(File, Path).
-dataset_source(scans(Files, Height, Width), _, scans(Paths, Height, Width)) :-
-    must_be(list, Files),
-    Files \== [],
-    maplist(must_be(between(1, 10_000)), [Height, Width]),
-    maplist(data_path, Files, Paths).
-dataset_source(rows(Row, Goal), Module, rows(Row, Module:Goal)) :-
-    must_be(callable, Goal).
-
-data_path(File, Path) :-
-    must_be(ground, File),
-    (   prolog_load_context(directory, Folder)
+make_dataset(Name, Source, Settings, Program) :-
+    remember_settings(Program, Name, Settings),
+    (   Source == host
     ->  true
-    ;   working_directory(Folder, Folder)
-    ),
-    absolute_file_name(File, Path, [relative_to(Folder)]).
-
-check_dataset_option(Option) :-
-    (   compound(Option),
-        compound_name_arguments(Option, Name, [Value]),
-        ( distortion(Name, Largest), Type = between(0.0, Largest) ; Name-Type = text_line-between(4, 1000) )
-    ->  must_be(Type, Value)
-    ;   domain_error(dataset_option, Option)
+    ;   read_dataset(Program, Name, Source, Settings),
+        mark(Program, dataset, Name, declared)
     ).
 
-% In the order in which declare_dataset/5 takes them.
-distortion(shift, 1000.0).
-distortion(rotate, 180.0).
-distortion(scale, 0.9).
-distortion(slant, 60.0).
-distortion(warp, 1000.0).
+remember_settings(Program, Name, Settings) :-
+    retractall(settings(Program, Name, _)),
+    assertz(settings(Program, Name, Settings)).
 
-read_dataset(Name, Source, Options, Program) :-
-    findall(Limit, ( distortion(Kind, _), Option =.. [Kind, Limit], option(Option, Options, 0) ), Limits),
-    option(text_line(Height), Options, 0),
-    (   Source = rows(Row, Goal)
-    ->  setup_call_cleanup(rows_new(Rows),
-                           ( forall(Goal, rows_add(Program, Rows, Row)),
-                             ( rows_count(Rows, 0) -> throw(error(no_examples(Goal), _)) ; true ),
-                             declare_dataset(Program, Name, rows(Rows), Height, Limits)
-                           ),
-                           release(Rows))
-    ;   declare_dataset(Program, Name, Source, Height, Limits)
+prepare_host_dataset(Program, Name) :-
+    forall(settings(Program, Name, Settings), read_dataset(Program, Name, host(Name), Settings)).
+
+%!  csv_facts(:Template, +File) is det.
+%!  csv_facts(:Template, +File, +Options:list) is det.
+%
+%   Adds a fact for each row of a CSV or TSV file. Each argument of Template is a column, by its name or position, or
+%   one of text(Column), number(Column), optional(Column) and Dataset(Column), or a list of these.
+
+csv_facts(Template, File) :-
+    csv_facts(Template, File, []).
+
+csv_facts(Template, File, Options) :-
+    add_csv_facts(Template, File, Options).
+
+%!  row_file(?Row, ?File:atom) is nondet.
+%
+%   Row of a data set of images comes from File, a path that starts in the data set's folder. A given File may leave
+%   out folders at its start, and its extension.
+
+row_file(Row, File) :-
+    current_program(Program),
+    (   nonvar(Row)
+    ->  must_be(compound, Row)
+    ;   present(Program, dataset, Name, declared)
     ),
-    mark(Program, dataset, Name, declared).
+    Row =.. [Name, Index],
+    picture_file(Program, Name, Index, File).
+
+%!  row_folder(?Row, ?Label:atomic) is nondet.
+%
+%   The file of Row lies in or under the sub-folder Label, which is an integer if it is written as one.
+
+row_folder(Row, Label) :-
+    row_file(Row, File),
+    atomic_list_concat([Folder, _|_], /, File),
+    Folder \== '',
+    (   atom_number(Folder, Number), integer(Number), format(atom(Folder), '~d', [Number])
+    ->  Label = Number
+    ;   Label = Folder
+    ).
 
 %!  network(+Name:atom, :Architecture) is det.
 %
@@ -136,6 +152,10 @@ mark(Program, Kind, Name, What) :-
 
 given_by_host(Kind, Name) :-
     current_program(Program),
+    (   Kind == dataset
+    ->  prepare_host_dataset(Program, Name)
+    ;   true
+    ),
     mark(Program, Kind, Name, host).
 
 %!  adopt_declarations(+Module) is det.
@@ -150,7 +170,8 @@ adopt_declarations(Module) :-
 %!  forget_program(+Program) is det.
 
 forget_program(Program) :-
-    retractall(present(Program, _, _, _)).
+    retractall(present(Program, _, _, _)),
+    retractall(settings(Program, _, _)).
 
 %!  program_network(?Name:atom, ?Architecture:atom) is nondet.
 

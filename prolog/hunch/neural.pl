@@ -1,6 +1,6 @@
 :- module(hunch_neural,
           [ % datasets.cpp
-            declare_dataset/5, rows_new/1, rows_add/3, rows_count/2,
+            declare_dataset/5, dataset_file/4, dataset_rows_named/4, rows_new/1, rows_add/3, rows_count/2,
             % model.cpp
             declare_layers/4, write_model/5, read_model/6,
             % training.cpp

@@ -1,17 +1,25 @@
 #include "engine/error.hpp"
+#include "neural/data/csv.hpp"
 #include "neural/data/dataset.hpp"
 #include "neural/data/idx.hpp"
-#include "neural/data/png.hpp"
+#include "neural/data/npy.hpp"
+#include "neural/data/pictures.hpp"
+#include "neural/data/scans.hpp"
 #include "neural/data/text_line.hpp"
 #include "prolog/foreign/predicate.hpp"
 #include "prolog/foreign/program.hpp"
+#include "prolog/foreign/table.hpp"
 
 #include <ATen/ops/tensor.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 namespace hunch::foreign {
 
 namespace {
+
+using Path = std::filesystem::path;
 
 /// The rows of a data set, as a goal yields them.
 struct Rows {
@@ -30,19 +38,99 @@ struct Rows {
     }
 };
 
-at::Tensor read_source(Term source) {
+struct Options {
+    Preparation preparation;
+    std::int64_t line_height = 0;
+    std::int64_t memory = 0;
+};
+
+/// From `Name-Numbers` pairs that Prolog has checked. Of two with one name, the later wins.
+Options options_of(Term list) {
+    std::map<std::string, std::vector<double>> given;
+    list.for_each([&](Term pair) { given[pair.argument(1).name()] = pair.argument(2).as<std::vector<double>>(); });
+    const auto number = [&](const char* name, double usual = 0) {
+        return given[name].empty() ? usual : given[name][0];
+    };
+    const auto sizes = [&](const char* name) {
+        return std::vector<std::int64_t>(given[name].begin(), given[name].end());
+    };
+    return {.preparation = {.format = {.channels_last = number("channels_last") != 0,
+                                       .channels = std::lround(number("channels")),
+                                       .background = number("background", 255),
+                                       .resize = sizes("resize"),
+                                       .crop = sizes("crop")},
+                            .add_channel = number("add_channel") != 0,
+                            .augmentation = {.shift = number("shift"),
+                                             .rotate = number("rotate"),
+                                             .scale = number("scale"),
+                                             .slant = number("slant"),
+                                             .warp = number("warp"),
+                                             .flip_horizontal = number("flip_horizontal") != 0,
+                                             .flip_vertical = number("flip_vertical") != 0},
+                            .mean = given["mean"],
+                            .deviation = given["deviation"]},
+            .line_height = std::lround(number("text_line")),
+            .memory = std::lround(number("memory", 1024) * (1U << 20U))};
+}
+
+std::shared_ptr<const Store> store_of(Program& program, Atom name) {
+    const std::shared_lock lock(program.mutex);
+    const auto found = program.datasets.find(PL_new_functor(name.handle, 1));
+    if (found == program.datasets.end()) {
+        fail("data set {} is not declared", name.text());
+    }
+    return dynamic_cast<const Dataset&>(*found->second).store();
+}
+
+at::Tensor read_tensor(Term source) {
     const Term first = source.argument(1);
     if (source.name() == "idx") {
-        return read_idx(first.as<std::filesystem::path>());
+        return read_idx(first.as<Path>());
     }
     if (source.name() == "scans") {
-        return read_scans(first.as<std::vector<std::filesystem::path>>(), source.argument(2).as<std::int64_t>(),
+        return read_scans(first.as<std::vector<Path>>(), source.argument(2).as<std::int64_t>(),
                           source.argument(3).as<std::int64_t>());
+    }
+    if (source.name() == "csv") {
+        const Table table = read_table(first);
+        return source.argument(2).as<bool>() && table.columns() == 1 ? column_of_numbers(table)
+                                                                     : table_of_features(table);
     }
     const Rows& rows = first.object<Rows>();
     auto shape = rows.shape;
     shape.insert(shape.begin(), rows.count);
     return at::tensor(rows.values).view(shape);
+}
+
+std::shared_ptr<const Store> open_source(Program& program, Term source, const Options& options,
+                                         std::vector<std::string>& left_out) {
+    const Term first = source.argument(1);
+    const Format& format = options.preparation.format;
+    if (source.name() == "host") {
+        return store_of(program, first.as<Atom>());
+    }
+    if (source.name() == "npy") {
+        return open_npy(first.as<Path>(), options.memory);
+    }
+    if (source.name() == "files") {
+        const auto paths = first.as<std::vector<Path>>();
+        return std::make_shared<Pictures>("", std::vector<std::string>(paths.begin(), paths.end()), format,
+                                          options.memory);
+    }
+    if (source.name() == "images") {
+        auto listing = list_pictures(first.as<Path>());
+        left_out = std::move(listing.other_formats);
+        return std::make_shared<Pictures>(first.as<Path>(), std::move(listing.pictures), format, options.memory);
+    }
+    return std::make_shared<TensorStore>(read_tensor(source));
+}
+
+std::shared_ptr<const Store> as_text_lines(const Store& store, std::int64_t height) {
+    std::vector<std::int64_t> all(store.size());
+    std::iota(all.begin(), all.end(), 0);
+    const auto* memory = dynamic_cast<const TensorStore*>(&store);
+    const auto rows = memory != nullptr ? memory->rows() : store.read(all).squeeze(1);
+    return std::make_shared<TensorStore>(normalise_text_lines(rows, height));
 }
 
 void define_all(const Definitions& define) {
@@ -54,18 +142,24 @@ void define_all(const Definitions& define) {
         require(input.source || PL_instantiation_error(row.handle()) != 0);
         rows.add(input.source->row(input.row));
     });
-    // A line height of 0 leaves the pictures as they are.
-    define("declare_dataset", [](Program& program, Atom name, Term source, std::int64_t line_height,
-                                 const std::vector<double>& limits) {
-        const Augmentation augmentation{.shift = limits.at(0),
-                                        .rotate = limits.at(1),
-                                        .scale = limits.at(2),
-                                        .slant = limits.at(3),
-                                        .warp = limits.at(4)};
-        const auto rows = read_source(source);
-        program.add_dataset(name, std::make_shared<Dataset>(
-                                      name.text(), line_height > 0 ? normalise_text_lines(rows, line_height) : rows,
-                                      augmentation, Dataset::Grey::add_channel));
+    define("declare_dataset", [](Program& program, Atom name, Term source, Term option_list, Term left_out) {
+        const Options options = options_of(option_list);
+        std::vector<std::string> files;
+        auto store = open_source(program, source, options, files);
+        if (options.line_height > 0) {
+            store = as_text_lines(*store, options.line_height);
+        }
+        program.add_dataset(name, std::make_shared<Dataset>(name.text(), store, options.preparation));
+        return left_out.unify(files);
+    });
+    // These two fail for a data set that is not made of picture files.
+    define("dataset_file", [](Program& program, Atom name, std::int64_t row, Term file) {
+        const auto pictures = std::dynamic_pointer_cast<const Pictures>(store_of(program, name));
+        return pictures && row >= 0 && row < pictures->size() && file.unify(pictures->file(row));
+    });
+    define("dataset_rows_named", [](Program& program, Atom name, const std::string& file, Term rows) {
+        const auto pictures = std::dynamic_pointer_cast<const Pictures>(store_of(program, name));
+        return pictures && rows.unify(pictures->find(file));
     });
 }
 
