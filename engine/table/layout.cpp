@@ -169,17 +169,22 @@ Layout layout_by_content(const std::string& name, const Sample& sample, const Di
              "decimal(',')",
              name, first->place.line);
     }
+    // What looked like a title over bare numbers is rather a header that does not fit them, which is an error.
+    if (first != sample.records.begin() && first->numbers() > 0 && first[-1].filled() > 1 && first[-1].numbers() == 0 &&
+        !first[-1].cells.front().raw.starts_with('#') && has_header.value_or(true)) {
+        --first;
+    }
     const bool may_be_names = counts_from_zero(*first);
     const bool has_row_names = first->cells.front().raw.empty();
-    if (!has_header && may_be_names && !has_row_names) {
-        fail("{}:{}: 0, 1, ... may be the names of the columns or the first row; give the option header(true) or "
-             "header(false)",
-             name, first->place.line);
+    const bool is_all_text =
+        first + 1 != sample.records.end() && std::ranges::none_of(first, sample.records.end(), &Record::numbers);
+    if (!has_header && ((may_be_names && !has_row_names) || is_all_text)) {
+        fail("{}:{}: this may be the header or the first row; give the option header(true) or header(false)", name,
+             first->place.line);
     }
     Layout layout;
     layout.separator = sample.separator;
-    if (has_header.value_or(may_be_names ||
-                            (first->numbers() == 0 && first + 1 != sample.records.end() && first[1].numbers() > 0))) {
+    if (has_header.value_or(may_be_names || first->numbers() == 0)) {
         take_header(layout, *first);
     } else {
         layout.width = first->used_width() == width ? width : first->cells.size();

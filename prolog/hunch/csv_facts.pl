@@ -10,9 +10,9 @@ A cell is only ever a number or an atom. It is never read as a Prolog term.
 :- use_module(core).
 :- use_module(data_files).
 :- autoload(neural, [dataset_file/4, dataset_rows_named/4]).
-:- autoload(library(apply), [foldl/5, maplist/3, maplist/4]).
+:- autoload(library(apply), [foldl/5, maplist/3, maplist/4, partition/4]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2]).
-:- autoload(library(lists), [member/2]).
+:- autoload(library(lists), [member/2, nth1/3]).
 
 %!  add_csv_facts(+Template, +File, +Options:list) is det.
 %
@@ -29,9 +29,12 @@ add_csv_facts(Module:Template, File, Options) :-
     table_description(File, Columns, Options, Description),
     arg(1, Description, Path),
     setup_call_cleanup(csv_open(Description, Table, Count),
-                       findall(Fact, fill(Table, Count, Types, Path, Cells), Facts),
+                       findall(Line-Contents, table_row(Table, Count, Types, Line, Contents), Rows),
                        release(Table)),
-    (   prolog_load_context(module, Module)
+    forall(( nth1(Position, Cells, cell(Column, Type, _, _)), memberchk(Type, [plain, optional]) ),
+           check_one_kind(Rows, Position, Path, Column)),
+    findall(Fact, ( member(Line-Contents, Rows), maplist(fill_cell(Path:Line), Cells, Contents) ), Facts),
+    (   source_location(_, _), prolog_load_context(module, Module)
     ->  discontiguous_facts(Module, Fact),
         compile_aux_clauses(Facts)
     ;   forall(member(Clause, Facts), assertz(Module:Clause))
@@ -49,11 +52,11 @@ argument(List, Values) -->
 argument(Column, Value) -->
     { atomic(Column) },
     !,
-    [ cell(Column, any, plain, Value) ].
+    [ cell(Column, plain, plain, Value) ].
 argument(Term, Value) -->
     { Term =.. [Name, Column], atomic(Column) },
     !,
-    (   { memberchk(Name, [text, number, optional]) }
+    (   { memberchk(Name, [text, number, any, optional]) }
     ->  [ cell(Column, Name, plain, Value) ]
     ;   { dataset_use(Name, Type, Use) },
         [ cell(Column, Type, Use, Value) ]
@@ -70,11 +73,31 @@ dataset_use(Name, Type, Use) :-
 
 cell_parts(cell(Column, Type, _, _), Column, Type).
 
-fill(Table, Count, Types, Path, Cells) :-
+table_row(Table, Count, Types, Line, Contents) :-
     Last is Count - 1,
     between(0, Last, Row),
-    csv_row(Table, Row, Types, Line, Contents),
-    maplist(fill_cell(Path:Line), Cells, Contents).
+    csv_row(Table, Row, Types, Line, Contents).
+
+% Among numbers, n/a or #DIV/0! is a mistake and no label. Digits that were kept as text, such as 007, suit both kinds.
+check_one_kind(Rows, Position, Path, Column) :-
+    findall(Value-Line,
+            ( member(Line-Contents, Rows), nth1(Position, Contents, Value), nonvar(Value), \+ is_digits(Value) ),
+            Values),
+    partition(is_number_at, Values, Numbers, Texts),
+    (   Numbers = [Number-NumberLine|_],
+        Texts = [Text-TextLine|_]
+    ->  refuse((Path:TextLine)-Column,
+               '"~w" is no number, and line ~d has ~w; if that is meant, write text(~q) or any(~q)',
+               [Text, NumberLine, Number, Column, Column])
+    ;   true
+    ).
+
+is_number_at(Value-_) :-
+    number(Value).
+
+is_digits(Value) :-
+    atom(Value),
+    forall(sub_atom(Value, _, 1, _, Character), char_type(Character, digit(_))).
 
 fill_cell(Place, cell(Column, _, Use, Value), Content) :-
     cell_value(Use, Content, Place-Column, Value).

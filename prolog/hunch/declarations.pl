@@ -82,7 +82,7 @@ prepare_host_dataset(Program, Name) :-
 %!  csv_facts(:Template, +File, +Options:list) is det.
 %
 %   Adds a fact for each row of a CSV or TSV file. Each argument of Template is a column, by its name or position, or
-%   one of text(Column), number(Column), optional(Column) and Dataset(Column), or a list of these.
+%   one of text(Column), number(Column), any(Column), optional(Column) and Dataset(Column), or a list of these.
 
 csv_facts(Template, File) :-
     csv_facts(Template, File, []).

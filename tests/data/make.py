@@ -1,4 +1,4 @@
-"""Writes the pictures and arrays in this folder, and what Pillow and torchvision make of the pictures."""
+"""Writes the pictures and arrays in this folder, and what torchvision makes of the pictures."""
 
 from pathlib import Path
 
@@ -33,14 +33,21 @@ def write_pictures(folder: Path) -> None:
         exif = Image.Exif()
         exif.endian = "<>"[orientation % 2]
         exif[ORIENTATION] = orientation
-        save(noise("L"), f"7/turned{orientation}.{'png' if orientation == 8 else 'jpg'}", exif=exif, optimize=True)
+        save(
+            noise("L"),
+            f"7/turned{orientation}.{'png' if orientation == 8 else 'jpg'}",
+            exif=exif,
+            optimize=True,
+        )
 
 
 def on_white(file: Path) -> Image.Image:
     picture = ImageOps.exif_transpose(Image.open(file))
     if picture.mode == "I;16":
         picture = Image.fromarray((np.asarray(picture) / 257).round().astype(np.uint8))
-    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("RGB")
+    return Image.alpha_composite(
+        Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")
+    ).convert("RGB")
 
 
 def write_arrays() -> None:
@@ -55,9 +62,15 @@ def main() -> None:
     write_pictures(HERE / "pictures")
     pictures = [on_white(file) for file in sorted((HERE / "pictures").glob("*/*"), key=str)]
     stretch = transforms.Resize((5, 6))
-    centre = transforms.Compose([transforms.Grayscale(), transforms.Resize(7), transforms.CenterCrop((4, 6))])
-    np.save(HERE / "stretched.npy", np.stack([np.asarray(stretch(picture)) for picture in pictures]))
-    np.save(HERE / "centres.npy", np.stack([np.asarray(centre(picture))[None] for picture in pictures]))
+    centre = transforms.Compose(
+        [transforms.Grayscale(), transforms.Resize(7), transforms.CenterCrop((4, 6))]
+    )
+    np.save(
+        HERE / "stretched.npy", np.stack([np.asarray(stretch(picture)) for picture in pictures])
+    )
+    np.save(
+        HERE / "centres.npy", np.stack([np.asarray(centre(picture))[None] for picture in pictures])
+    )
     write_arrays()
 
 

@@ -159,6 +159,10 @@ test(that_are_wrong_or_unclear_say_where, forall(member(Text-Columns-Parts,
        "x\n1,5\n2,5\n"-all-["t.csv:2", "decimal comma"],
        "0,1,2\n0.5,1,2\n"-all-["t.csv:1", "header(true)"],
        "a\x0\,\x0\b\x0\"-all-["UTF-8"],
+       "a,b,c\n1,2,\n3,4,\n"-all-["t.csv:2", "column c", "empty"],
+       "a b\n1 2 3\n4 5 6\n"-all-["t.csv:2", "3 cells"],
+       "a,b\nm,kg\n1,2\n"-all-["t.csv:2", "column a"],
+       "a,b\nc,d\n"-[1]-["t.csv:1", "header(true)"],
        "a,b\n"-[a]-["no rows"],
        ""-all-["no rows"] ]))) :-
     raises(table_rows(Text, Columns, [], _), Parts).
@@ -181,6 +185,16 @@ test(give_facts, Facts =@= [ seen(img(8), at(1), '007', 'halt.', '12', [2.5, 3],
                  with_program(Text, Module, ( load_text(Module, Module, Text),
                                               functor(Fact, seen, 7),
                                               findall(Fact, Module:Fact, Facts) )) )).
+
+test(give_facts_to_a_running_program, Facts == [1-a, 2-b]) :-
+    in_scratch(( write_file('t.tsv', "1\ta\n2\tb\n"), csv_facts(added:pair(1, 2), 't.tsv') )),
+    findall(Number-Letter, added:pair(Number, Letter), Facts).
+
+test(mix_numbers_and_text_only_on_request, Symbols == [7, 'n/a']) :-
+    in_scratch(( write_file('t.csv', "a\n7\nn/a\n"),
+                 raises(csv_facts(added:symbol(a), 't.csv'), ["t.csv:3", "n/a", "any(a)"]),
+                 csv_facts(added:symbol(any(a)), 't.csv') )),
+    findall(Symbol, added:symbol(Symbol), Symbols).
 
 test(give_no_facts_if_a_row_is_wrong, forall(member(Name-Cause, ['absent.png'-"no picture absent.png", rgb-"may be"]))) :-
     fixture(pictures, Folder),
