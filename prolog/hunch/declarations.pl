@@ -23,9 +23,10 @@ name.
 :- use_module(core).
 :- use_module(question, [declarations_changed/0]).
 :- autoload(architecture, [architecture_layers/3]).
-:- autoload(neural, [declare_layers/4]).
+:- autoload(neural, [declare_layers/4, put_on_backbone/3]).
 :- autoload(csv_facts, [add_csv_facts/3]).
 :- autoload(datasets, [checked_dataset/5, picture_file/4, read_dataset/4]).
+:- autoload(library(apply), [maplist/2]).
 :- autoload(library(error), [existence_error/2, must_be/2]).
 
 :- meta_predicate
@@ -119,18 +120,28 @@ row_folder(Row, Label) :-
 
 %!  network(+Name:atom, :Architecture) is det.
 %
-%   Architecture is lenet(Outputs), crnn(Symbols) or layers(List). Declaring a network again unchanged, as reloading its file does,
-%   keeps what it has learned.
+%   Architecture is lenet(Outputs), crnn(Symbols), tensor(Outputs) or layers(List). With on(Backbone, Architecture), it
+%   reads what the network Backbone makes of each input. Declaring a network again unchanged, as reloading its file
+%   does, keeps what it has learned.
 
 network(Name, Module:Architecture) :-
     must_be(atom, Name),
-    architecture_layers(Architecture, Text, Layers),
-    declare(Module, network, Name, make_network(Name, Text, Layers)).
+    (   subsumes_term(on(_, _), Architecture)
+    ->  Architecture = on(Backbone, Own),
+        must_be(atom, Backbone),
+        architecture_layers(Own, OwnText, Layers),
+        format(atom(Text), 'on(~q,~w)', [Backbone, OwnText]),
+        Backbones = [Backbone]
+    ;   architecture_layers(Architecture, Text, Layers),
+        Backbones = []
+    ),
+    declare(Module, network, Name, make_network(Name, Text, Layers, Backbones)).
 
-make_network(Name, Text, Layers, Program) :-
+make_network(Name, Text, Layers, Backbones, Program) :-
     (   present(Program, network, Name, Text)
     ->  true
     ;   declare_layers(Program, Name, Text, Layers),
+        maplist(put_on_backbone(Program, Name), Backbones),
         mark(Program, network, Name, Text)
     ).
 
