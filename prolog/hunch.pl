@@ -27,9 +27,9 @@ addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B.
             [marginal/2, marginal/3, most_probable/2, learn_weights/1, rule_weight/2, list_rules/0]).
 :- reexport(hunch/syntax, [(::)/2]).
 :- reexport(hunch/declarations, [dataset/2, dataset/3, dataset_size/2, network/2, value/2]).
-:- reexport(hunch/declarations, [csv_facts/2, csv_facts/3, row_file/2, row_folder/2]).
+:- reexport(hunch/declarations, [csv_facts/2, csv_facts/3, network/3, row_file/2, row_folder/2]).
 :- reexport(hunch/inference, [prob/2, prob/3, abduce/3, bounds/3, bounds/4]).
 :- reexport(hunch/gabl/kb).
 :- reexport(hunch/why, [why/1, why/2]).
 :- reexport(hunch/train, [train/3, accuracy/4]).
-:- reexport(hunch/model, [save_model/1, load_model/1]).
+:- reexport(hunch/model, [save_model/1, load_model/1, save_weights/2]).

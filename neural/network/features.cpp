@@ -28,7 +28,7 @@ std::vector<at::Tensor> Features::arguments(const Network& reader, const Head& h
     if (!output.features.defined()) {
         Head single = head;
         single.arity = 1;
-        output.features = backbone.run(single, output.inputs, *this);
+        output.features = backbone.run_as_backbone(single, output.inputs, *this);
     }
     std::vector<at::Tensor> result;
     for (std::size_t argument = 0; argument < head.arity; ++argument) {

@@ -2,6 +2,7 @@
 
 #include <ATen/core/Generator.h>
 #include <ATen/core/Tensor.h>
+#include <hunch/network_options.hpp>
 
 #include <functional>
 #include <map>
@@ -25,7 +26,13 @@ struct Module {
     std::function<std::function<void()>()> checkpoint = {};
     /// It ends in a sigmoid, which neural facts must not apply a second time.
     bool squashes = false;
+    NetworkOptions options = {};
+    /// Where it was loaded from, for messages.
+    std::string file = {};
 };
+
+/// The same module, sharing its tensors.
+Module with_options(Module module, const NetworkOptions& options);
 
 /// Makes a module with fresh weights, for arguments whose rows have these shapes.
 using ModuleFactory = std::function<Module(const std::vector<RowShape>& arguments, const at::Generator& random)>;

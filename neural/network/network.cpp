@@ -3,6 +3,7 @@
 #include "engine/error.hpp"
 #include "engine/interrupt.hpp"
 #include "neural/data/dataset.hpp"
+#include "neural/network/outputs.hpp"
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/TensorOperators.h>
@@ -20,15 +21,6 @@ namespace hunch {
 namespace {
 
 constexpr std::size_t largest_batch = 256;
-
-/// A second softmax would flatten every prediction without a word, so a module that ends in one is refused.
-bool looks_like_probabilities(const at::Tensor& output) {
-    const std::span row(output.const_data_ptr<float>(), static_cast<std::size_t>(output.size(1)));
-    const auto sums_to_one = [](std::span<const float> values) {
-        return std::ranges::min(values) >= 0 && std::abs(std::reduce(values.begin(), values.end()) - 1) < 1e-5;
-    };
-    return row.size() > 1 && sums_to_one(row) && (output.sum(1) - 1).abs().max().item<float>() < 1e-5;
-}
 
 std::string expected_width(const Head& head) {
     if (!head.is_fact) {
@@ -84,8 +76,9 @@ void to_probabilities(const Head& head, std::span<const Input> call, std::span<c
     }
 }
 
-Network::Network(std::string name, std::string architecture, ModuleFactory factory)
-    : name_(std::move(name)), architecture_(std::move(architecture)), factory_(std::move(factory)) {}
+Network::Network(std::string name, std::string architecture, ModuleFactory factory, bool pretrained)
+    : name_(std::move(name)), architecture_(std::move(architecture)), factory_(std::move(factory)), given_(pretrained) {
+}
 
 Network::Network(std::string name, std::string architecture, Module module)
     : Network(std::move(name), std::move(architecture),
@@ -156,16 +149,16 @@ at::Tensor Network::run(const Head& head, std::span<const Input> inputs, Feature
         lock.unlock();
         logits = state_->module.forward(arguments, features.random());
     } catch (const Error& error) {
-        fail("{}: network {} fails on {}: {}", head.origin, name_, inputs.front().name(), error.what());
+        fail("{}: network {} fails on {}: {}", head.origin, described(), inputs.front().name(), error.what());
     } catch (const c10::Error& error) {
-        fail("{}: network {} fails on {}: {}", head.origin, name_, inputs.front().name(),
+        fail("{}: network {} fails on {}: {}", head.origin, described(), inputs.front().name(),
              error.what_without_backtrace());
     }
 
     const auto calls = arguments.front().size(0);
     if (logits.dim() == 0 || logits.size(0) != calls) {
-        fail("{}: network {} must give one row for each of its {} inputs, and gives the shape {}", head.origin, name_,
-             calls, logits.sizes().vec());
+        fail("{}: network {} must give one row for each of its {} inputs, and gives the shape {}", head.origin,
+             described(), calls, logits.sizes().vec());
     }
     return logits;
 }
@@ -175,21 +168,37 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, Fea
     if (head.is_ctc && (logits.dim() != 3 || logits.size(1) == 0 || logits.size(2) != head.outcomes)) {
         fail("{}: under CTC network {} must give the shape [batch, frames, {}], for the blank and {} labels, and it "
              "gives {}",
-             head.origin, name_, head.outcomes, head.outcomes - 1, logits.sizes().vec());
+             head.origin, described(), head.outcomes, head.outcomes - 1, logits.sizes().vec());
     }
     logits = logits.reshape({logits.size(0), -1}).to(at::kFloat).contiguous();
     if (!head.is_ctc && std::cmp_not_equal(logits.size(1), head.width())) {
-        fail("{}: network {} has {} outputs, but {}", head.origin, name_, logits.size(1), expected_width(head));
+        fail("{}: network {} has {} outputs, but {}", head.origin, described(), logits.size(1), expected_width(head));
     }
-    if (head.is_fact) {
-        return state_->module.squashes ? logits.logit(1e-7) : logits;
+    try {
+        return as_logits(logits, state_->module, given_, head, inputs);
+    } catch (const Error& error) {
+        fail("{}: network {} {}", head.origin, described(), error.what());
     }
-    if (given_ && looks_like_probabilities(logits.view({-1, static_cast<std::int64_t>(head.width())}))) {
-        fail("{}: network {} gives probabilities, and hunch needs logits: leave out its final softmax, or end it with "
-             "log_softmax",
-             head.origin, name_);
+}
+
+at::Tensor Network::run_as_backbone(const Head& head, std::span<const Input> inputs, Features& features) {
+    if (!is_frozen() || !std::ranges::all_of(backbones(), &Network::is_frozen)) {
+        return run(head, inputs, features);
     }
-    return logits;
+    return features_.features(inputs, revision(), features.random() != nullptr, [&](std::span<const Input> missing) {
+        Features own(features.random());
+        own.expect(*this, missing);
+        return run(head, missing, own);
+    });
+}
+
+bool Network::is_frozen() {
+    const std::scoped_lock lock(mutex_);
+    return state_ && state_->module.options.frozen;
+}
+
+std::string Network::described() const {
+    return state_ && !state_->module.file.empty() ? fmt::format("{} ({})", name_, state_->module.file) : name_;
 }
 
 std::vector<at::Tensor> Network::parameters() const {
@@ -197,10 +206,13 @@ std::vector<at::Tensor> Network::parameters() const {
 }
 
 void Network::teach(std::span<const double> means) {
+    if (is_frozen()) {
+        return;
+    }
     constexpr double memory = 50; // in steps
     auto& rates = state_->base_rates;
     if (!trained_ || rates.empty()) {
-        rates.assign(means.size(), trained_ ? 0.5 : untaught);
+        rates.assign(means.size(), trained_ || given_ ? 0.5 : untaught);
     }
     for (std::size_t column = 0; column < std::min(means.size(), rates.size()); ++column) {
         if (double& rate = rates[column]; means[column] != untaught) {
@@ -210,6 +222,9 @@ void Network::teach(std::span<const double> means) {
 }
 
 std::optional<double> Network::base_rate(const Head& head) const {
+    if (!trained_ && given_) {
+        return 1.0 / head.outcomes;
+    }
     if (!trained_ && !(state_ && parameters().empty())) {
         return std::nullopt;
     }
@@ -222,7 +237,9 @@ void Network::update(const std::vector<at::Tensor>& gradients, double share, std
     // A given module may be large or already trained, and gets the cautious settings that are usual for Adam.
     state_->optimiser.step(gradients, share * peak.value_or(given_ ? 1e-3 : 6e-3), given_ ? 0 : 0.1);
     trained_ = true;
-    revision_ = next_revision();
+    if (!is_frozen()) {
+        revision_ = next_revision();
+    }
 }
 
 void Network::fit(std::span<const Input> inputs, std::size_t arity, std::span<const float> targets) {
@@ -233,6 +250,9 @@ void Network::fit(std::span<const Input> inputs, std::size_t arity, std::span<co
 }
 
 std::function<void()> Network::checkpoint() {
+    if (is_frozen()) {
+        return [] {};
+    }
     if (!trained_) {
         return [this] { restore(nullptr); };
     }
@@ -277,7 +297,15 @@ std::vector<double> Network::predict(const Head& head, std::span<const Input> in
     for (std::size_t first = 0; first < missing.size(); first += largest_batch) {
         check_interrupt();
         const auto calls = std::span(missing).subspan(first, std::min(largest_batch, missing.size() - first));
-        compute(head, inputs, calls, std::exchange(guesses, {}), probabilities);
+        try {
+            compute(head, inputs, calls, guesses, probabilities);
+        } catch (const Error&) {
+            if (guesses.empty()) {
+                throw;
+            }
+            compute(head, inputs, calls, {}, probabilities); // the fault may lie in a row that nobody asked for
+        }
+        guesses.clear();
     }
     return probabilities;
 }

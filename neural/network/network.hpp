@@ -2,6 +2,7 @@
 
 #include "engine/model/choice.hpp"
 #include "neural/network/adam.hpp"
+#include "neural/network/feature_cache.hpp"
 #include "neural/network/features.hpp"
 
 #include <mutex>
@@ -24,7 +25,7 @@ public:
     };
 
     /// Makes its module from the first inputs that it sees. `architecture` identifies it in model files.
-    Network(std::string name, std::string architecture, ModuleFactory factory);
+    Network(std::string name, std::string architecture, ModuleFactory factory, bool pretrained = false);
     /// Uses a module as it is, and never resets its weights.
     Network(std::string name, std::string architecture, Module module);
 
@@ -38,6 +39,9 @@ public:
 
     /// The module's output as it is, with one row for each call.
     at::Tensor run(const Head& head, std::span<const Input> inputs, Features& features);
+    /// The same for the networks that read it. If nothing can change that, each row is computed only once.
+    at::Tensor run_as_backbone(const Head& head, std::span<const Input> inputs, Features& features);
+    void keep_features_up_to(std::int64_t bytes) { features_.set_limit(bytes); }
     /// Logits that suit the head, one row for each call.
     at::Tensor forward(const Head& head, std::span<const Input> inputs, Features& features);
     /// Those that learn. There are none before the first call.
@@ -61,6 +65,8 @@ public:
     [[nodiscard]] const std::string& architecture() const { return architecture_; }
     /// Null for a network that has only its random initial weights.
     [[nodiscard]] const State* learned() const { return trained_ ? state_.get() : nullptr; }
+    /// Null until it has seen an input, if its shapes follow from that.
+    [[nodiscard]] const State* state() const { return state_.get(); }
     /// A state for a model file to fill. A given module's tensors are shared with it, not copied.
     [[nodiscard]] std::unique_ptr<State> blank_state(const std::vector<RowShape>& arguments) const;
     /// Null makes the network untrained.
@@ -70,6 +76,9 @@ private:
     static std::uint64_t next_revision();
     /// Changes whenever the network or one of its backbones does.
     [[nodiscard]] std::uint64_t revision() const;
+    [[nodiscard]] bool is_frozen();
+    /// Its name, and its file if it has one.
+    [[nodiscard]] std::string described() const;
     void compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,
                  std::span<const Input> guesses, std::vector<double>& probabilities);
 
@@ -81,6 +90,7 @@ private:
     std::function<std::shared_ptr<Network>()> find_backbone_;
     std::uint64_t revision_ = next_revision(), cached_revision_ = 0;
     PredictionCache cache_;
+    FeatureCache features_;
     std::mutex mutex_; // of the cache, and of making the state
 };
 

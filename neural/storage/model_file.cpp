@@ -124,7 +124,18 @@ void load_content(const Safetensors& content, Model& model) {
             destinations.merge(tensors_of(name, *state));
         }
     }
-    require_same_tensors(destinations, content.tensors);
+    auto saved = content.tensors;
+    for (const auto& [name, state] : states) {
+        // A network that is frozen on only one side has an optimiser on only the other.
+        const auto of_optimiser = [prefix = fmt::format("adam/{}/", name)](const auto& named) {
+            return named.first.starts_with(prefix);
+        };
+        if (state && (state->module.options.frozen || std::ranges::none_of(saved, of_optimiser))) {
+            std::erase_if(saved, of_optimiser);
+            std::erase_if(destinations, of_optimiser);
+        }
+    }
+    require_same_tensors(destinations, saved);
     auto clauses = model.clauses;
     for (auto& [text, clause] : clauses) {
         clause.instances = read_instances(text, clause, probabilities.at(text));

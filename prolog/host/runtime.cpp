@@ -1,10 +1,9 @@
 #include "engine/error.hpp"
 #include "neural/data/dataset.hpp"
 #include "neural/network/network.hpp"
+#include "neural/network/training_mode.hpp"
 #include "prolog/host/query.hpp"
 
-#include <ATen/CPUGeneratorImpl.h>
-#include <boost/scope/defer.hpp>
 #include <hunch/runtime.hpp>
 
 namespace hunch {
@@ -13,28 +12,6 @@ using host::call;
 using host::term_of;
 
 namespace {
-
-/// Layers such as dropout draw from LibTorch's global generator. While training, they get ours, so that the seed
-/// decides and the host's own random numbers are left as they were.
-at::Tensor forward_training(torch::nn::Module& module, const Runtime::Forward& forward,
-                            const std::vector<at::Tensor>& arguments, at::Generator ours) {
-    static std::mutex global_in_use;
-    const std::scoped_lock lock(global_in_use);
-    at::Generator global = at::detail::getDefaultCPUGenerator();
-    const auto swap_states = [&] {
-        const std::scoped_lock both(global.mutex(), ours.mutex());
-        const auto state = global.get_state();
-        global.set_state(ours.get_state());
-        ours.set_state(state);
-    };
-    swap_states();
-    module.train();
-    BOOST_SCOPE_DEFER[&] {
-        module.eval();
-        swap_states();
-    };
-    return forward(arguments);
-}
 
 void give_network(Instance& instance, const std::string& name, Module module) {
     instance.run([&] {
@@ -69,12 +46,14 @@ void Runtime::consult(const std::filesystem::path& file) {
     instance_->run([&] { call("hunch_host", "consult", {term_of(instance_->module()), term_of(file.string())}); });
 }
 
-void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward) {
+void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward,
+                         const NetworkOptions& options) {
     module->eval();
     Module adapted{.forward =
                        [module, forward = std::move(forward)](const std::vector<at::Tensor>& arguments,
                                                               const at::Generator* random) {
-                           return random != nullptr ? forward_training(*module, forward, arguments, *random)
+                           return random != nullptr ? in_training_mode([&](bool on) { module->train(on); }, *random,
+                                                                       [&] { return forward(arguments); })
                                                     : forward(arguments);
                        },
                    .tensors = {}};
@@ -83,7 +62,7 @@ void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::n
             adapted.tensors[named.key()] = named.value();
         }
     }
-    give_network(*instance_, name, std::move(adapted));
+    give_network(*instance_, name, with_options(std::move(adapted), options));
 }
 
 void Runtime::add_fitted(const std::string& name, std::function<at::Tensor(const at::Tensor&)> predict,

@@ -7,6 +7,7 @@
             row_file/2,                 % ?Row, ?File
             row_folder/2,               % ?Row, ?Label
             network/2,                  % +Name, :Architecture
+            network/3,                  % +Name, :Architecture, +Options
             value/2,                    % +Row, -Value
             program_network/2,          % ?Name, ?Architecture
             given_by_host/2,            % +Kind, +Name
@@ -22,11 +23,9 @@ name.
 
 :- use_module(core).
 :- use_module(question, [declarations_changed/0]).
-:- autoload(architecture, [architecture_layers/3]).
-:- autoload(neural, [declare_layers/4, put_on_backbone/3]).
 :- autoload(csv_facts, [add_csv_facts/3]).
 :- autoload(datasets, [checked_dataset/5, picture_file/4, read_dataset/4]).
-:- autoload(library(apply), [maplist/2]).
+:- autoload(networks, [add_network/3, checked_network/4]).
 :- autoload(library(error), [existence_error/2, must_be/2]).
 
 :- meta_predicate
@@ -34,7 +33,8 @@ name.
     csv_facts(:, +, +),
     dataset(+, :),
     dataset(+, :, +),
-    network(+, :).
+    network(+, :),
+    network(+, :, +).
 
 :- dynamic
     present/4,                          % Program, Kind, Name, What: the text of the declaration, or `host`
@@ -119,30 +119,26 @@ row_folder(Row, Label) :-
     ).
 
 %!  network(+Name:atom, :Architecture) is det.
+%!  network(+Name:atom, :Architecture, +Options:list) is det.
 %
-%   Architecture is lenet(Outputs), crnn(Symbols), tensor(Outputs) or layers(List). With on(Backbone, Architecture), it
-%   reads what the network Backbone makes of each input. Declaring a network again unchanged, as reloading its file
-%   does, keeps what it has learned.
+%   Architecture is lenet(Outputs), crnn(Symbols), tensor(Outputs), layers(List), file(File) for a PyTorch module, or
+%   scores(Kind) for inputs that are already `probabilities` or `logits`. With on(Backbone, Architecture), it reads what
+%   the network Backbone makes of each input. Options are frozen(Boolean), weights(File), outputs(Kind) and
+%   memory(Megabytes). Declaring a network again unchanged, as reloading its file does, keeps what it has learned.
 
-network(Name, Module:Architecture) :-
+network(Name, Architecture) :-
+    network(Name, Architecture, []).
+
+network(Name, Module:Architecture, Options) :-
     must_be(atom, Name),
-    (   subsumes_term(on(_, _), Architecture)
-    ->  Architecture = on(Backbone, Own),
-        must_be(atom, Backbone),
-        architecture_layers(Own, OwnText, Layers),
-        format(atom(Text), 'on(~q,~w)', [Backbone, OwnText]),
-        Backbones = [Backbone]
-    ;   architecture_layers(Architecture, Text, Layers),
-        Backbones = []
-    ),
-    declare(Module, network, Name, make_network(Name, Text, Layers, Backbones)).
+    checked_network(Architecture, Options, Network, Key),
+    declare(Module, network, Name, make_network(Name, Key, Network)).
 
-make_network(Name, Text, Layers, Backbones, Program) :-
-    (   present(Program, network, Name, Text)
+make_network(Name, Key, Network, Program) :-
+    (   present(Program, network, Name, Key)
     ->  true
-    ;   declare_layers(Program, Name, Text, Layers),
-        maplist(put_on_backbone(Program, Name), Backbones),
-        mark(Program, network, Name, Text)
+    ;   add_network(Program, Name, Network),
+        mark(Program, network, Name, Key)
     ).
 
 declare(Module, Kind, Name, Goal) :-

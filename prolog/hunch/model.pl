@@ -1,6 +1,7 @@
 :- module(hunch_model,
           [ save_model/1,               % +File
             load_model/1,               % +File
+            save_weights/2,             % +Network, +File
             model_changed/0,
             in_program/2,               % +Program, +Module
             program_module/2            % ?Program, ?Module
@@ -13,7 +14,7 @@
 :- use_module(choice, []).
 :- use_module(declarations, [program_network/2]).
 :- use_module(question, [declarations_changed/0]).
-:- autoload(neural, [read_model/6, write_model/5]).
+:- autoload(neural, [read_model/6, write_model/5, write_weights/3]).
 :- autoload('markov/weights', [learnable_rules/1, replace_weights/1]).
 
 %!  program_module(?Program, ?Module) is nondet.
@@ -40,6 +41,15 @@ load_model(File) :-
     replace_weights(Weights),
     declarations_changed,
     model_changed.
+
+%!  save_weights(+Network:atom, +File) is det.
+%
+%   Writes the `state_dict` of one network as a safetensors file, for PyTorch or the option weights/1 of network/3.
+
+save_weights(Network, File) :-
+    absolute_file_name(File, Path),
+    current_program(Program),
+    write_weights(Program, Network, Path).
 
 model_parts(File, Program, Path, Networks, Clauses, Rules) :-
     absolute_file_name(File, Path),

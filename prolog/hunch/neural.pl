@@ -2,7 +2,9 @@
           [ % datasets.cpp
             declare_dataset/5, dataset_file/4, dataset_rows_named/4, rows_new/1, rows_add/3, rows_count/2,
             % model.cpp
-            declare_layers/4, put_on_backbone/3, write_model/5, read_model/6,
+            write_model/5, read_model/6,
+            % networks.cpp
+            declare_network/5, put_on_backbone/3, write_weights/3,
             % training.cpp
             examples_new/1, examples_count/2, examples_add/4, examples_add_reading/3, examples_keep/1,
             trainer_new/4, trainer_advance/5, trainer_epoch/2, trainer_foresee/3, trainer_revise/4,

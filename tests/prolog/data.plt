@@ -86,7 +86,7 @@ test(that_are_cut_name_their_file, forall(member(Name, ['pictures/png/rgb.png', 
                           ( Length =:= 0 -> Cause = "empty" ; Cause = "truncated" ),
                           raises(value(img(1), _), ["p/b.png", Cause]) )) )).
 
-test(that_are_damaged_do_not_stop_a_loop_before_it_gets_there, blocked(look_ahead)) :-
+test(that_are_damaged_do_not_stop_a_loop_before_it_gets_there) :-
     in_scratch(( forall(between(10, 29, N), ( atomic_list_concat(['p/', N, '.png'], File),
                                               copy_fixture('pictures/png/l.png', File) )),
                  write_file('p/30.png', "<html>"),

@@ -1,5 +1,3 @@
-#include "engine/error.hpp"
-#include "neural/network/layers.hpp"
 #include "neural/storage/model_file.hpp"
 #include "prolog/foreign/predicate.hpp"
 #include "prolog/foreign/program.hpp"
@@ -50,32 +48,7 @@ std::vector<Term> weight_terms(const Model& model) {
     return terms;
 }
 
-void declare_layers(Program& program, Atom name, const std::string& architecture, Term layer_list) {
-    std::vector<LayerSpec> layers;
-    layer_list.for_each([&](Term layer) {
-        layers.push_back(
-            {.name = layer.argument(1).as<std::string>(), .arguments = layer.argument(2).as<std::vector<double>>()});
-    });
-    program.add_network(name, std::make_shared<Network>(name.text(), architecture, layer_chain(std::move(layers))));
-}
-
 void define_all(const Definitions& define) {
-    define("declare_layers", [](Program& program, Atom name, const std::string& architecture, Term layers) {
-        declare_layers(program, name, architecture, layers);
-    });
-
-    define("put_on_backbone", [](Program& program, Atom name, Atom backbone) {
-        const std::scoped_lock lock(program.mutex);
-        dynamic_cast<Network&>(*program.networks.at(name.handle)).put_on([&program, backbone, reader = name.text()] {
-            const auto found = program.networks.find(backbone.handle);
-            if (found == program.networks.end()) {
-                fail("network {} is on the backbone {}, which is not declared", reader, backbone.text());
-            }
-            return std::dynamic_pointer_cast<Network>(found->second);
-        });
-        PL_register_atom(backbone.handle);
-    });
-
     define("write_model", [](Program& program, const Path& path, Term networks, Term clauses, Term rules) {
         const std::scoped_lock lock(program.mutex);
         save_model(path, model_of(program, networks, clauses, rules));

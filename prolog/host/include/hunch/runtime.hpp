@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hunch/answer.hpp>
+#include <hunch/network_options.hpp>
 #include <torch/nn/module.h>
 
 #include <filesystem>
@@ -37,17 +38,27 @@ public:
     void consult(const std::filesystem::path& file);
 
     /// Supplies a torch::nn module, its holder or a shared pointer to it, in place of a network/2 directive. Its
-    /// `forward` takes one batch for each input, or a vector of them, and returns logits. Training changes it.
+    /// `forward` takes one batch for each input, or a vector of them, and returns logits. Training changes it. A
+    /// function of such batches will do too, and is frozen.
     template <class Net>
     // NOLINTNEXTLINE(performance-unnecessary-value-param): a module that comes by value is moved
-    void add_network(const std::string& name, Net network) {
+    void add_network(const std::string& name, Net network, NetworkOptions options = {}) {
         if constexpr (requires { network.ptr(); }) {
-            add_network(name, network.ptr());
+            add_network(name, network.ptr(), options);
         } else if constexpr (std::derived_from<Net, torch::nn::Module>) {
-            add_network(name, std::make_shared<Net>(std::move(network)));
+            add_network(name, std::make_shared<Net>(std::move(network)), options);
+        } else if constexpr (!requires { network->parameters(); }) {
+            options.frozen = true;
+            add_module(
+                name, std::make_shared<torch::nn::Module>(),
+                [function = AsModule<Net>{std::move(network)}](const std::vector<at::Tensor>& inputs) mutable {
+                    return apply(function, inputs);
+                },
+                options);
         } else {
-            add_module(name, network,
-                       [network](const std::vector<at::Tensor>& inputs) { return apply(*network, inputs); });
+            add_module(
+                name, network, [network](const std::vector<at::Tensor>& inputs) { return apply(*network, inputs); },
+                options);
         }
     }
 
@@ -106,6 +117,11 @@ public:
     void load_model(const std::filesystem::path& file);
 
 private:
+    template <class Callable>
+    struct AsModule {
+        Callable forward;
+    };
+
     template <class Net>
     static at::Tensor apply(Net& network, const std::vector<at::Tensor>& inputs) {
         // Sequential's forward accepts any types, so a vector is passed only where one tensor would not do.
@@ -133,7 +149,8 @@ private:
         }
     }
 
-    void add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward);
+    void add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward,
+                    const NetworkOptions& options);
     void add_fitted(const std::string& name, std::function<at::Tensor(const at::Tensor&)> predict,
                     std::function<void(const at::Tensor&, const at::Tensor&)> fit,
                     std::function<std::function<void()>()> checkpoint);

@@ -1,0 +1,80 @@
+#include "neural/network/module_file.hpp"
+
+#include "engine/error.hpp"
+#include "neural/network/exported.hpp"
+#include "neural/network/torchscript.hpp"
+
+#include <caffe2/serialize/inline_container.h>
+#include <torch/csrc/inductor/aoti_package/model_package_loader.h>
+#include <zlib.h>
+
+#include <fstream>
+
+namespace hunch {
+
+namespace {
+
+using caffe2::serialize::PyTorchStreamReader;
+
+ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader& archive) {
+    uLong checksum = 0;
+    for (const auto& name : archive.getAllRecords()) {
+        const auto [bytes, size] = archive.getRecord(name);
+        checksum = crc32_z(checksum, static_cast<const Bytef*>(bytes.get()), size);
+    }
+    const auto loader = std::make_shared<torch::inductor::AOTIModelPackageLoader>(path.string());
+    const auto forward = [loader](std::vector<at::Tensor> arguments, const at::Generator*) {
+        for (auto& argument : arguments) {
+            if (argument.requires_grad()) {
+                fail("an AOTInductor package passes no gradients, so its backbone must be frozen");
+            }
+            argument = argument.contiguous();
+        }
+        const auto outputs = loader->run(arguments);
+        if (outputs.size() != 1) {
+            fail("it returns {} tensors, and must return one", outputs.size());
+        }
+        return outputs.front();
+    };
+    return {.module = {.forward = forward, .tensors = {}}, .architecture = fmt::format("compiled({:08x})", checksum)};
+}
+
+ModuleFile load_archive(const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    if (!file || is_directory(path)) {
+        fail("{}", std::generic_category().message(file ? EISDIR : errno));
+    }
+    if (std::string start(2, '\0'); !file.read(start.data(), 2) || start != "PK") {
+        fail("not a file of torch.jit.save or torch.export.save; a safetensors file goes in the option weights(File)");
+    }
+    PyTorchStreamReader archive(path.string());
+    if (archive.hasRecord("constants.pkl")) {
+        return {.module = load_torchscript(path)};
+    }
+    if (std::ranges::any_of(archive.getAllRecords(),
+                            [](const auto& name) { return name.starts_with("data/aotinductor/"); })) {
+        return load_compiled(path, archive);
+    }
+    if (archive.hasRecord("models/model.json")) {
+        return {.module = load_exported(archive)};
+    }
+    fail("{}", archive.hasRecord("data.pkl")
+                   ? "this is from torch.save, which needs Python to load; use torch.jit.script(model).save(file)"
+                   : "no model in a known format; export it again with PyTorch 2.9 or later");
+}
+
+} // namespace
+
+ModuleFile load_module(const std::filesystem::path& path) {
+    try {
+        auto loaded = load_archive(path);
+        loaded.module.file = path.string();
+        return loaded;
+    } catch (const c10::Error& error) {
+        fail("{}: can't be loaded: {}", path.string(), error.what_without_backtrace());
+    } catch (const std::exception& error) {
+        fail("{}: {}", path.string(), error.what());
+    }
+}
+
+} // namespace hunch
