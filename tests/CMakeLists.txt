@@ -42,5 +42,8 @@ add_test(NAME classifiers_example COMMAND classifiers_host ${PROJECT_SOURCE_DIR}
 set_tests_properties(classifiers_example PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 PASS_REGULAR_EXPRESSION
   "neighbours with confidence: 0\\.[78][0-9]* -> 0\\.9[0-9]*\ntree with confidence: 0\\.[78][0-9]* -> 0\\.9")
 
+add_test(NAME tutorial COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh
+  ${PROJECT_SOURCE_DIR} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
 add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER} ${SWIPL_EXECUTABLE})

@@ -5,6 +5,7 @@
 #include "neural/network/torchscript.hpp"
 
 #include <caffe2/serialize/inline_container.h>
+#include <fmt/ranges.h>
 #include <torch/csrc/inductor/aoti_package/model_package_loader.h>
 #include <zlib.h>
 
@@ -22,6 +23,8 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
         const auto [bytes, size] = archive.getRecord(name);
         checksum = crc32_z(checksum, static_cast<const Bytef*>(bytes.get()), size);
     }
+    // Otherwise the compiled code trusts the shapes of its inputs, and reads past their end. It has no other switch.
+    setenv("AOTI_RUNTIME_CHECK_INPUTS", "1", 0); // NOLINT(concurrency-mt-unsafe)
     const auto loader = std::make_shared<torch::inductor::AOTIModelPackageLoader>(path.string());
     const auto forward = [loader](std::vector<at::Tensor> arguments, const at::Generator*) {
         for (auto& argument : arguments) {
@@ -30,7 +33,12 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
             }
             argument = argument.contiguous();
         }
-        const auto outputs = loader->run(arguments);
+        std::vector<at::Tensor> outputs;
+        try {
+            outputs = loader->run(arguments);
+        } catch (const std::runtime_error& error) {
+            fail("it refuses a batch of the shape {}: {}", arguments.front().sizes().vec(), error.what());
+        }
         if (outputs.size() != 1) {
             fail("it returns {} tensors, and must return one", outputs.size());
         }

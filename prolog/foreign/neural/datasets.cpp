@@ -143,9 +143,15 @@ void define_all(const Definitions& define) {
         rows.add(input.source->row(input.row));
     });
     define("declare_dataset", [](Program& program, Atom name, Term source, Term option_list, Term left_out) {
-        const Options options = options_of(option_list);
+        Options options = options_of(option_list);
         std::vector<std::string> files;
         auto store = open_source(program, source, options, files);
+        // A host may give features in place of pictures.
+        if (const auto* given = dynamic_cast<const TensorStore*>(store.get());
+            source.name() == "host" && given != nullptr && given->rows().dim() < 3) {
+            options.preparation.format = {};
+            options.preparation.augmentation = {};
+        }
         if (options.line_height > 0) {
             store = as_text_lines(*store, options.line_height);
         }
