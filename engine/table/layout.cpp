@@ -141,12 +141,16 @@ Layout layout_by_names(const std::string& name, const std::vector<Sample>& sampl
          names);
 }
 
-/// pandas names columns 0, 1, 2, ... unless it is told otherwise.
-bool counts_from_zero(const Record& record) {
+bool counts_from(std::size_t start, const Record& record) {
     const std::size_t skipped = record.cells.front().raw.empty() ? 1 : 0;
     return record.used_width() > 1 && std::ranges::all_of(std::views::iota(skipped, record.used_width()), [&](auto at) {
-               return record.cells[at].raw == std::to_string(at - skipped);
+               return record.cells[at].raw == std::to_string(start + at - skipped);
            });
+}
+
+bool has_fractions(const Record& record) {
+    return std::ranges::any_of(record.cells,
+                               [](const Cell& cell) { return cell.raw.find_first_of(".,") != std::string_view::npos; });
 }
 
 /// The table starts after the titles, and its first line is a header if it has no numbers.
@@ -174,7 +178,9 @@ Layout layout_by_content(const std::string& name, const Sample& sample, const Di
         !first[-1].cells.front().raw.starts_with('#') && has_header.value_or(true)) {
         --first;
     }
-    const bool may_be_names = counts_from_zero(*first);
+    // pandas names columns 0, 1, 2, ... unless it is told otherwise, and people name them 1, 2, 3, ...
+    const bool may_be_names =
+        counts_from(0, *first) || (counts_from(1, *first) && std::any_of(first, sample.records.end(), has_fractions));
     const bool has_row_names = first->cells.front().raw.empty();
     const bool is_all_text =
         first + 1 != sample.records.end() && std::ranges::none_of(first, sample.records.end(), &Record::numbers);

@@ -27,11 +27,13 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
     setenv("AOTI_RUNTIME_CHECK_INPUTS", "1", 0); // NOLINT(concurrency-mt-unsafe)
     const auto loader = std::make_shared<torch::inductor::AOTIModelPackageLoader>(path.string());
     const auto forward = [loader](std::vector<at::Tensor> arguments, const at::Generator*) {
+        const std::int64_t rows = arguments.front().size(0);
         for (auto& argument : arguments) {
             if (argument.requires_grad()) {
                 fail("an AOTInductor package passes no gradients, so its backbone must be frozen");
             }
-            argument = argument.contiguous();
+            // torch.export takes a dynamic size to be at least two.
+            argument = (rows == 1 ? argument.repeat_interleave(2, 0) : argument).contiguous();
         }
         std::vector<at::Tensor> outputs;
         try {
@@ -42,7 +44,7 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
         if (outputs.size() != 1) {
             fail("it returns {} tensors, and must return one", outputs.size());
         }
-        return outputs.front();
+        return rows == 1 ? outputs.front().slice(0, 0, 1) : outputs.front();
     };
     return {.module = {.forward = forward, .tensors = {}}, .architecture = fmt::format("compiled({:08x})", checksum)};
 }

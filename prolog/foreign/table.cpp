@@ -32,7 +32,8 @@ bool is_identifier(std::string_view text) {
            (text.front() == '0' || text.size() > most_digits);
 }
 
-/// The types `text` and `number` allow only that, and the others both. Under `optional` an empty cell leaves the term free.
+/// The types `text` and `number` allow only that, and the others both. Under `optional` an empty cell leaves the term
+/// free.
 bool unify_cell(Term term, const std::string& type, const Table& table, const Cell& cell, std::size_t row,
                 std::size_t column) {
     if (cell.raw.empty()) {

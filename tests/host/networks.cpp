@@ -67,3 +67,20 @@ TEST_CASE("the options of a data set apply to the host's tensors") {
         CHECK(last.equal(torch::full({1, 1, 1, 2}, -2.0)));
     }
 }
+
+TEST_CASE("about half the pictures are mirrored, and only in training") {
+    Scratch scratch;
+    hunch::Runtime runtime;
+    int mirrored = 0;
+    runtime.add_network("backbone", [&](const torch::Tensor& rows) {
+        mirrored += rows.select(-1, 0).sum().item<int>();
+        return rows;
+    });
+    runtime.add_dataset("img", torch::arange(2.0).repeat({40, 1, 1}));
+    runtime.consult(
+        scratch.write("kb.pl", fmt::format(":- dataset(img, host, [flip(horizontal)]).{}", head_on_backbone)));
+    static_cast<void>(runtime.accuracy("label(X, L)", "L", "example(X, L)"));
+    CHECK(mirrored == 0);
+    runtime.train("label(X, L)", "example(X, L)", {.epochs = 5});
+    CHECK(std::abs(mirrored - 100) < 25);
+}

@@ -57,6 +57,12 @@ test(keep_their_alpha_or_get_a_background) :-
     assertion(Alpha < 255),
     assertion(Blended =:= round(Grey * Alpha / 255)).
 
+test(of_writing_are_redrawn_after_resizing, Height-Width == 8-20) :-
+    fixture('pictures/png/l.png', File),
+    rows(images([File]), [channels(1), resize(16, 20), text_line(8)], [[Line|Lines]]),
+    length([Line|Lines], Height),
+    length(Line, Width).
+
 test(have_files_and_folders) :-
     fixture(pictures, Folder),
     dataset(img, images(Folder), [resize(2, 2)]),
@@ -163,6 +169,7 @@ test(that_are_wrong_or_unclear_say_where, forall(member(Text-Columns-Parts,
        "a b\n1 2 3\n4 5 6\n"-all-["t.csv:2", "3 cells"],
        "a,b\nm,kg\n1,2\n"-all-["t.csv:2", "column a"],
        "a,b\nc,d\n"-[1]-["t.csv:1", "header(true)"],
+       "1,2\n0.5,0.5\n"-all-["t.csv:1", "header(true)"],
        "a,b\n"-[a]-["no rows"],
        ""-all-["no rows"] ]))) :-
     raises(table_rows(Text, Columns, [], _), Parts).

@@ -125,12 +125,14 @@ std::shared_ptr<const Store> open_source(Program& program, Term source, const Op
     return std::make_shared<TensorStore>(read_tensor(source));
 }
 
-std::shared_ptr<const Store> as_text_lines(const Store& store, std::int64_t height) {
+/// Each row is redrawn once, after it has been given its format.
+std::shared_ptr<const Store> as_text_lines(const Store& store, const Format& format, std::int64_t height) {
     std::vector<std::int64_t> all(store.size());
     std::iota(all.begin(), all.end(), 0);
     const auto* memory = dynamic_cast<const TensorStore*>(&store);
-    const auto rows = memory != nullptr ? memory->rows() : store.read(all).squeeze(1);
-    return std::make_shared<TensorStore>(normalise_text_lines(rows, height));
+    const auto stored = memory != nullptr ? memory->rows() : store.read(all);
+    const auto rows = store.is_fitted() ? stored : format.apply(stored);
+    return std::make_shared<TensorStore>(normalise_text_lines(rows.dim() == 4 ? rows.squeeze(1) : rows, height));
 }
 
 void define_all(const Definitions& define) {
@@ -153,7 +155,7 @@ void define_all(const Definitions& define) {
             options.preparation.augmentation = {};
         }
         if (options.line_height > 0) {
-            store = as_text_lines(*store, options.line_height);
+            store = as_text_lines(*store, std::exchange(options.preparation.format, {}), options.line_height);
         }
         program.add_dataset(name, std::make_shared<Dataset>(name.text(), store, options.preparation));
         return left_out.unify(files);
