@@ -32,10 +32,12 @@ public:
         parse(read_header());
         start_ = file_.tellg();
         const auto present = static_cast<double>(file_size(path)) - static_cast<double>(start_);
-        if (bytes_ == 0 || present != bytes_) {
+        if (bytes_ == 0) {
+            fail("{}: empty: its shape is {}", path.string(), fmt::join(shape_, " x "));
+        }
+        if (present != bytes_) {
             fail("{}: {}: its header promises {} values ({:.0f} bytes), and {:.0f} follow", path.string(),
-                 bytes_ == 0 ? "empty" : (present < bytes_ ? "truncated" : "more than one array"),
-                 fmt::join(shape_, " x "), bytes_, present);
+                 present < bytes_ ? "truncated" : "more than one array", fmt::join(shape_, " x "), bytes_, present);
         }
     }
 

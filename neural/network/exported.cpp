@@ -28,6 +28,14 @@ json read_json(PyTorchStreamReader& archive, const std::string& name) {
     return json::parse(std::string_view(static_cast<const char*>(bytes.get()), size));
 }
 
+json read_program(PyTorchStreamReader& archive) {
+    auto program = read_json(archive, "models/model.json");
+    if (const int version = program.at("schema_version").at("major"); version != known_schema) {
+        fail("it has version {} of the format of torch.export, and hunch reads version {}", version, known_schema);
+    }
+    return program;
+}
+
 RowShape sizes_of(const json& list) {
     RowShape sizes;
     for (const auto& size : list) {
@@ -57,7 +65,7 @@ NamedTensors read_tensors(PyTorchStreamReader& archive, const std::string& kind)
 
 class Package {
 public:
-    explicit Package(PyTorchStreamReader& archive) : Package(archive, read_json(archive, "models/model.json")) {}
+    explicit Package(PyTorchStreamReader& archive) : Package(archive, read_program(archive)) {}
 
     [[nodiscard]] at::Tensor forward(const std::vector<at::Tensor>& arguments) const {
         check(arguments);
@@ -92,7 +100,7 @@ private:
     };
 
     Package(PyTorchStreamReader& archive, const json& program)
-        : graph_(checked(program).at("graph_module").at("graph")), weights_(read_tensors(archive, "weights")) {
+        : graph_(program.at("graph_module").at("graph")), weights_(read_tensors(archive, "weights")) {
         auto tensors = read_tensors(archive, "constants");
         tensors.insert(weights_.begin(), weights_.end());
         const auto& module = program.at("graph_module");
@@ -108,13 +116,6 @@ private:
                 fail("it has an input that is no tensor: {}", input.dump());
             }
         }
-    }
-
-    static const json& checked(const json& program) {
-        if (const int version = program.at("schema_version").at("major"); version != known_schema) {
-            fail("it has version {} of the format of torch.export, and hunch reads version {}", version, known_schema);
-        }
-        return program;
     }
 
     void add_argument(const std::string& name, const json& meta, const json& ranges) {

@@ -172,7 +172,7 @@ struct ExportedGraph::Node {
         for (const auto& parameter : aten->schema().arguments()) {
             const auto given =
                 std::ranges::find_if(inputs, [&](const json& input) { return input.at("name") == parameter.name(); });
-            stack.push_back(given == inputs.end() ? parameter.default_value().value()
+            stack.push_back(given == inputs.end() ? parameter.default_value().value_or(IValue())
                                                   : suited(value_of(given->at("arg"), values), parameter.type()));
         }
         aten->callBoxed(stack);

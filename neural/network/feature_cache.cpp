@@ -28,7 +28,8 @@ at::Tensor FeatureCache::features(std::span<const Input> inputs, std::uint64_t r
     std::unique_lock lock(mutex_);
     forget_stale(revision);
     for (std::size_t at = 0; at < inputs.size(); ++at) {
-        if (!is_steady(inputs[at]) || !(rows[at] = find(inputs[at])).defined()) {
+        rows[at] = is_steady(inputs[at]) ? find(inputs[at]) : at::Tensor();
+        if (!rows[at].defined()) {
             missing.push_back(at);
         }
     }
