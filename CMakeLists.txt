@@ -1,7 +1,15 @@
 cmake_minimum_required(VERSION 3.26)
 project(hunch VERSION 0.1.0 LANGUAGES C CXX)
 
-option(HUNCH_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+# pack_install/1 builds only the Prolog library, against the swipl that runs it and the libraries beside that.
+if(DEFINED ENV{SWIPL_PACK_VERSION})
+  set(HUNCH_PACK_INSTALL ON CACHE INTERNAL "")
+  get_filename_component(swipl_prefix "$ENV{SWIPL_HOME_DIR}/../.." ABSOLUTE)
+  list(PREPEND CMAKE_PREFIX_PATH ${swipl_prefix})
+endif()
+
+include(CMakeDependentOption)
+cmake_dependent_option(HUNCH_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL} "NOT HUNCH_PACK_INSTALL" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,7 +21,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Boost 1.85 CONFIG REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)

@@ -35,10 +35,18 @@ add_custom_command(OUTPUT ${pack}/prolog/hunch.qlf
   DEPENDS ${copies} compile_library.pl hunch_core hunch_neural)
 add_custom_target(hunch_library ALL DEPENDS ${pack}/prolog/hunch.qlf)
 
+# The clone that pack_install/1 has made is the pack. Its install prefix is Prolog's own, where nothing belongs.
+if(HUNCH_PACK_INSTALL)
+  install(TARGETS hunch_core hunch_neural DESTINATION ${PROJECT_SOURCE_DIR}/lib/${arch})
+  install(DIRECTORY ${pack}/prolog DESTINATION ${PROJECT_SOURCE_DIR} FILES_MATCHING PATTERN *.qlf)
+  return()
+endif()
+
 add_library(hunch_embedding OBJECT host/embedding.cpp)
 target_link_libraries(hunch_embedding PUBLIC hunch_core PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(hunch_embedding PRIVATE BOOST_DLL_USE_STD_FS HUNCH_SWIPL_EXECUTABLE="${SWIPL_EXECUTABLE}")
 
+find_package(CLI11 REQUIRED)
 add_executable(hunch_command host/command.cpp)
 target_link_libraries(hunch_command PRIVATE hunch_embedding CLI11::CLI11)
 target_compile_definitions(hunch_command PRIVATE HUNCH_VERSION="${PROJECT_VERSION}")

@@ -10,8 +10,10 @@ using foreign::require;
 using foreign::Term;
 
 void start_prolog(const std::vector<std::string>& options) {
+    // Installing a conda package rewrites this text in the binary, so the compiler must not rely on it.
+    const char* const volatile executable = HUNCH_SWIPL_EXECUTABLE;
     // Prolog keeps pointers to these for as long as the process lives.
-    static auto& words = *new std::vector<std::string>{HUNCH_SWIPL_EXECUTABLE, "--quiet"};
+    static auto& words = *new std::vector<std::string>{executable, "--quiet"};
     static auto& pointers = *new std::vector<char*>();
     words.insert(words.end(), options.begin(), options.end());
     for (auto& word : words) {
