@@ -26,7 +26,7 @@ requirements:
     - pkg-config
   host:
     - libtorch 2.14.* cpu*
-    - swi-prolog 9.2.9
+    - swi-prolog ==9.2.9
     - libboost-devel 1.91.*
     - fmt 12.*
     - nlohmann_json
@@ -36,7 +36,7 @@ requirements:
     - libjpeg-turbo
   run:
     - libtorch 2.14.* cpu*
-    - swi-prolog 9.2.9
+    - swi-prolog ==9.2.9
     - libstdcxx >=15
   ignore_run_exports:
     from_package:
