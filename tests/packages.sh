@@ -33,7 +33,7 @@ else
     swipl=$(command -v swipl)
     mkdir packs
     "$swipl" --on-error=status -t halt -g "use_module(library(prolog_pack)), set_setting(prolog_pack:server, '')" \
-        -g "pack_install('file://$work/hunch', [interactive(false), pack_directory(packs)])"
+        -g "pack_install('file://$work/hunch', [interactive(false), register(false), pack_directory('$work/packs')])"
     rm -rf hunch packs/hunch/build
     library_job "$swipl" "attach_packs(packs)"
 fi
