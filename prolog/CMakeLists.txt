@@ -52,14 +52,16 @@ target_link_libraries(hunch_command PRIVATE hunch_embedding CLI11::CLI11)
 target_compile_definitions(hunch_command PRIVATE HUNCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(hunch_command PROPERTIES OUTPUT_NAME hunch)
 
-add_library(hunch SHARED host/instance.cpp host/query.cpp host/runtime.cpp host/term.cpp host/term_bridge.cpp)
+add_library(hunch SHARED host/callbacks.cpp host/engine.cpp host/instance.cpp host/probability.cpp host/query.cpp
+  host/runtime.cpp host/term.cpp host/term_bridge.cpp host/watch.cpp)
 add_library(hunch::hunch ALIAS hunch)
 target_link_libraries(hunch PUBLIC torch fmt::fmt PRIVATE hunch_embedding hunch_neural)
 target_include_directories(hunch PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/host/include;${PROJECT_SOURCE_DIR}/engine/include>"
   $<INSTALL_INTERFACE:include>)
 target_compile_features(hunch PUBLIC cxx_std_20)
-set_target_properties(hunch PROPERTIES
+# One unit, as each file would spend most of its time in LibTorch's headers.
+set_target_properties(hunch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_custom_target(hunch_product DEPENDS hunch hunch_command hunch_library)

@@ -20,6 +20,10 @@ set_target_properties(test_neural test_host PROPERTIES UNITY_BUILD ON UNITY_BUIL
 target_compile_options(test_neural PRIVATE -O0)
 target_compile_options(test_host PRIVATE -O0)
 
+add_executable(bench_host EXCLUDE_FROM_ALL bench/host.cpp)
+target_link_libraries(bench_host PRIVATE hunch::hunch)
+target_compile_definitions(bench_host PRIVATE HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 foreach(capability default avx2)
   add_test(NAME kernels_${capability} COMMAND test_neural --test-case=*convolution*)
   set_tests_properties(kernels_${capability} PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=${capability})

@@ -57,10 +57,14 @@ struct Choice {
     [[nodiscard]] std::uint32_t outcomes() const {
         return distribution ? static_cast<std::uint32_t>(distribution->probabilities.size()) : head.outcomes;
     }
+    /// One of the inputs, or what fills its slot.
+    [[nodiscard]] const Input& input(std::size_t index, std::span<const Input> slots) const {
+        return inputs[index].source ? inputs[index] : slots[static_cast<std::size_t>(inputs[index].row)];
+    }
     /// Appends the inputs, with their slots filled.
     void append_inputs(std::span<const Input> slots, std::vector<Input>& result) const {
-        for (const Input& input : inputs) {
-            result.push_back(input.source ? input : slots[static_cast<std::size_t>(input.row)]);
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            result.push_back(input(index, slots));
         }
     }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/circuit/marginals.hpp"
 #include "engine/circuit/sketch.hpp"
 #include "engine/model/choice.hpp"
 
@@ -19,6 +20,21 @@ struct Plan {
 
     /// The circuit's weights for these inputs, from one call of each classifier.
     [[nodiscard]] std::vector<double> probabilities(std::span<const Input> slots) const;
+
+    struct Ranked {
+        std::size_t root;
+        double probability; // given the evidence
+    };
+    /// The answers that are possible, likeliest first.
+    [[nodiscard]] std::vector<Ranked> ranked_answers(const Marginals& marginals) const;
 };
+
+struct PlannedGoal {
+    const Plan* plan;
+    std::span<const Input> slots;
+};
+
+/// The weights of each goal's circuit in turn, from one call of each classifier for them all.
+std::vector<double> joint_probabilities(std::span<const PlannedGoal> goals);
 
 } // namespace hunch

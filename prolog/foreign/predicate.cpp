@@ -12,6 +12,18 @@ auto& waiting() {
     return files;
 }
 
+std::string message_of(const std::exception_ptr& thrown) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const std::exception& error) {
+        // LibTorch appends a C++ backtrace to its messages.
+        const std::string_view message = error.what();
+        return std::string(message.substr(0, message.find("\nException raised from")));
+    } catch (...) {
+        return "unknown C++ exception";
+    }
+}
+
 // Owners are numbers, which ground.pl turns into predicates when it catches these signals.
 Term ball_of_current_exception() {
     try {
@@ -24,16 +36,13 @@ Term ball_of_current_exception() {
         return compound("hunch_signal", compound("negative_cycle", error.owners));
     } catch (const std::bad_alloc&) {
         return compound("error", compound("resource_error", "memory"), Term());
-    } catch (const std::exception& error) {
-        // LibTorch appends a C++ backtrace to its messages.
-        const std::string_view message = error.what();
-        return compound(
-            "error", compound("hunch_error", std::string(message.substr(0, message.find("\nException raised from")))),
-            Term());
+    } catch (const HostException& error) {
+        return compound("error", compound("hunch_error", message_of(error.thrown)),
+                        compound("host_exception", std::make_shared<HostException>(error)));
     } catch (const PendingException&) {
         throw;
     } catch (...) {
-        return compound("error", compound("hunch_error", "unknown C++ exception"), Term());
+        return compound("error", compound("hunch_error", message_of(std::current_exception())), Term());
     }
 }
 
@@ -44,6 +53,22 @@ void raise_current_exception() noexcept {
         PL_raise_exception(ball_of_current_exception().handle());
     } catch (...) { // NOLINT(bugprone-empty-catch): Prolog has its exception already
     }
+}
+
+std::exception_ptr take_host_exception() {
+    const Term ball(PL_exception(nullptr));
+    if (ball.handle() == 0 || !ball.has_functor(functor("error", 2)) ||
+        !ball.argument(2).has_functor(functor("host_exception", 1))) {
+        return nullptr;
+    }
+    const Term handle = ball.argument(2).argument(1);
+    if (!handle.holds<HostException>()) {
+        return nullptr;
+    }
+    auto thrown = handle.object<HostException>().thrown;
+    handle.release();
+    PL_clear_exception();
+    return thrown;
 }
 
 Predicates::Predicates(const char* module, void (*define_all)(const Definitions&)) noexcept {

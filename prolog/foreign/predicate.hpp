@@ -2,12 +2,25 @@
 
 #include "prolog/foreign/term.hpp"
 
+#include <exception>
+#include <functional>
 #include <utility>
 
 namespace hunch::foreign {
 
 /// Raises the exception being handled as a Prolog exception. None may cross into Prolog's C frames.
 void raise_current_exception() noexcept;
+
+/// A function of the host's. Prolog has it as a handle, and calls it with call_back/2.
+using Callback = std::function<bool(Term)>;
+
+/// Carries what the host's code has thrown. Prolog sees `error(hunch_error(Message), host_exception(Handle))`.
+struct HostException {
+    std::exception_ptr thrown;
+};
+
+/// If Prolog's pending exception came from the host, clears it and gives what was thrown.
+std::exception_ptr take_host_exception();
 
 namespace detail {
 

@@ -33,6 +33,12 @@ functor_t functor_of(Term term) {
 
 } // namespace
 
+void require_possible_evidence(bool possible) {
+    if (!possible) {
+        raise(compound("error", "impossible_evidence", Term()));
+    }
+}
+
 functor_t slot_functor() {
     static const functor_t slot = functor("$slot", 1);
     return slot;
@@ -54,7 +60,7 @@ void Program::add_network(Atom name, std::shared_ptr<Classifier> network) {
     networks[name.handle] = std::move(network);
 }
 
-std::int64_t Program::lend(std::shared_ptr<const Source> tensor) {
+std::int64_t Program::lend(Input tensor) {
     const std::scoped_lock lock(lent_mutex_);
     lent_[next_lent_] = std::move(tensor);
     return next_lent_++;
@@ -84,7 +90,7 @@ std::optional<Input> Program::find_row(Term term) const {
     }
     const std::scoped_lock lock(lent_mutex_);
     const auto tensor = lent_.find(row);
-    return tensor != lent_.end() ? std::optional(Input{tensor->second, 0}) : std::nullopt;
+    return tensor != lent_.end() ? std::optional(tensor->second) : std::nullopt;
 }
 
 Input Program::input(Term term) const {

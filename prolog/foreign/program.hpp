@@ -25,7 +25,7 @@ struct Program {
     void add_network(Atom name, std::shared_ptr<Classifier> network);
 
     /// A host's tensor is the term `host_tensor(Number)` while its query lasts. These need no lock.
-    std::int64_t lend(std::shared_ptr<const Source> tensor);
+    std::int64_t lend(Input tensor);
     void take_back(std::int64_t number);
 
     /// Whether the term has the functor of some source's rows.
@@ -42,9 +42,11 @@ struct Program {
 
 private:
     mutable std::mutex lent_mutex_;
-    boost::unordered_flat_map<std::int64_t, std::shared_ptr<const Source>> lent_;
+    boost::unordered_flat_map<std::int64_t, Input> lent_;
     std::int64_t next_lent_ = 0;
 };
+
+void require_possible_evidence(bool possible);
 
 functor_t slot_functor();
 functor_t host_tensor_functor();

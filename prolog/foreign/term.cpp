@@ -24,12 +24,20 @@ PL_blob_t& box_type() {
     return type;
 }
 
-Box& box_of(Term term) {
+Box* find_box(Term term) {
     void* data = nullptr;
     PL_blob_t* type = nullptr;
-    require((PL_get_blob(term.handle(), &data, nullptr, &type) != 0 && type == &box_type()) ||
-            PL_type_error("hunch_handle", term.handle()) != 0);
-    return *static_cast<Box*>(data);
+    return PL_get_blob(term.handle(), &data, nullptr, &type) != 0 && type == &box_type() ? static_cast<Box*>(data)
+                                                                                         : nullptr;
+}
+
+Box& box_of(Term term) {
+    Box* const box = find_box(term);
+    if (box == nullptr) {
+        PL_type_error("hunch_handle", term.handle());
+        throw PendingException();
+    }
+    return *box;
 }
 
 std::string text_of(Term term, unsigned conversions) {
@@ -69,6 +77,11 @@ bool Term::unify(const std::string& text) const {
 bool Term::unify_handle(std::shared_ptr<void> object, const std::type_info& type) const {
     auto* box = new Box{.object = std::move(object), .type = &type};
     return PL_unify_blob(handle_, box, sizeof(Box), &box_type()) != 0;
+}
+
+bool Term::holds(const std::type_info& type) const {
+    const Box* const box = find_box(*this);
+    return box != nullptr && box->object && *box->type == type;
 }
 
 const std::shared_ptr<void>& Term::handled(const std::type_info& type) const {

@@ -88,6 +88,11 @@ public:
         return unify_handle(object, typeid(T));
     }
 
+    /// Whether this is a handle of such an object, and not yet released.
+    template <class T>
+    [[nodiscard]] bool holds() const {
+        return holds(typeid(T));
+    }
     /// The object behind a handle.
     template <class T>
     [[nodiscard]] T& object() const {
@@ -101,6 +106,7 @@ public:
     void release() const;
 
 private:
+    [[nodiscard]] bool holds(const std::type_info& type) const;
     [[nodiscard]] bool unify_handle(std::shared_ptr<void> object, const std::type_info& type) const;
     [[nodiscard]] const std::shared_ptr<void>& handled(const std::type_info& type) const;
 

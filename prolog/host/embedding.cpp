@@ -35,11 +35,14 @@ void load_module(const char* name) {
 }
 
 bool call(const char* module, const char* name, std::initializer_list<Term> arguments) {
+    return call(PL_predicate(name, static_cast<int>(arguments.size()), module), arguments);
+}
+
+bool call(predicate_t predicate, std::initializer_list<Term> arguments) {
     const term_t first = PL_new_term_refs(static_cast<int>(arguments.size()));
     for (term_t next = first; const Term& argument : arguments) {
         require(PL_put_term(next++, argument.handle()) != 0);
     }
-    predicate_t predicate = PL_predicate(name, static_cast<int>(arguments.size()), module);
     const bool succeeded = PL_call_predicate(nullptr, PL_Q_NODEBUG | PL_Q_PASS_EXCEPTION, predicate, first) != 0;
     require(succeeded || PL_exception(nullptr) == 0);
     return succeeded;

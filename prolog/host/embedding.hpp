@@ -12,6 +12,7 @@ void load_module(const char* name);
 
 /// Calls a predicate once. False if it fails. An exception is left pending, and PendingException thrown.
 bool call(const char* module, const char* name, std::initializer_list<foreign::Term> arguments);
+bool call(predicate_t predicate, std::initializer_list<foreign::Term> arguments);
 
 /// The words for the pending exception, which this clears.
 std::string take_exception();

@@ -3,49 +3,43 @@
 #include "engine/error.hpp"
 #include "prolog/foreign/program.hpp"
 #include "prolog/host/embedding.hpp"
+#include "prolog/host/engine.hpp"
 
-#include <clocale>
-#include <functional>
+#include <atomic>
 
 namespace hunch {
-
-/// Runs a Prolog engine on the calling thread for a while, in a locale that can name any file. The host's own engine
-/// and locale come back afterwards.
-class EngineScope {
-public:
-    explicit EngineScope(PL_engine_t engine);
-    EngineScope(const EngineScope&) = delete;
-    EngineScope& operator=(const EngineScope&) = delete;
-    ~EngineScope();
-
-private:
-    PL_engine_t previous_engine_ = nullptr;
-    locale_t previous_locale_;
-};
 
 /// The Prolog side of a Runtime. Queries in one engine must nest, so each open query borrows an engine of its own.
 /// Engines are kept for the next query, with what they have compiled.
 class Instance {
 public:
+    struct GiveBack {
+        Instance* instance;
+        void operator()(Engine* engine) const noexcept { instance->take_back(std::unique_ptr<Engine>(engine)); }
+    };
+    using Loan = std::unique_ptr<Engine, GiveBack>;
+
     Instance();
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
     ~Instance();
 
-    PL_engine_t borrow_engine();
-    void return_engine(PL_engine_t engine);
+    [[nodiscard]] Loan borrow_engine();
+    /// As Engine::run, in any engine.
+    void run(const Limits& limits, const std::function<void()>& body) { borrow_engine()->run(limits, body); }
+    void consult(const Limits& limits, const std::filesystem::path& file);
 
-    /// Runs `body`, which may make terms and call Prolog, and throws Prolog's exceptions as Error.
-    void run(const std::function<void()>& body);
-
-    [[nodiscard]] const std::string& module() const { return module_; }
-    [[nodiscard]] foreign::Program& program() const { return *program_; }
+    [[nodiscard]] foreign::Term module() const { return host::term_of(module_); }
+    [[nodiscard]] const std::shared_ptr<foreign::Program>& program() const { return program_; }
 
 private:
+    void take_back(std::unique_ptr<Engine> engine) noexcept;
+
     std::string module_;
     std::shared_ptr<foreign::Program> program_;
+    std::atomic<std::size_t> loads_ = 0;
     std::mutex mutex_;
-    std::vector<PL_engine_t> idle_engines_;
+    std::vector<std::unique_ptr<Engine>> idle_engines_;
 };
 
 } // namespace hunch

@@ -1,6 +1,8 @@
 #include "engine/error.hpp"
 #include "neural/data/dataset.hpp"
 #include "neural/network/network.hpp"
+#include "prolog/host/callbacks.hpp"
+#include "prolog/host/probability.hpp"
 #include "prolog/host/query.hpp"
 
 #include <ATen/CPUGeneratorImpl.h>
@@ -36,11 +38,32 @@ at::Tensor forward_training(torch::nn::Module& module, const Runtime::Forward& f
     return forward(arguments);
 }
 
+/// Faults that LibTorch or hunch find in a model are reported with its name and input. Others are the host's own.
+template <class Result, class... Parameters>
+void mark_as_host(std::function<Result(Parameters...)>& function) {
+    if (function) {
+        function = [inner = std::move(function)](Parameters... arguments) {
+            const HostLocale locale;
+            try {
+                return inner(arguments...);
+            } catch (const Error&) {
+                throw;
+            } catch (const c10::Error&) {
+                throw;
+            } catch (...) {
+                throw foreign::HostException{std::current_exception()};
+            }
+        };
+    }
+}
+
 void give_network(Instance& instance, const std::string& name, Module module) {
-    instance.run([&] {
+    mark_as_host(module.forward);
+    mark_as_host(module.fit);
+    instance.run({}, [&] {
         const auto atom = term_of(name);
-        instance.program().add_network(atom.as<foreign::Atom>(),
-                                       std::make_shared<Network>(name, "host", std::move(module)));
+        instance.program()->add_network(atom.as<foreign::Atom>(),
+                                        std::make_shared<Network>(name, "host", std::move(module)));
         call("hunch_declarations", "given_by_host", {term_of("network"), atom});
     });
 }
@@ -65,9 +88,13 @@ at::Tensor logits_of(const at::Tensor& probabilities) {
 
 Runtime::Runtime() : instance_(std::make_shared<Instance>()) {}
 
-void Runtime::consult(const std::filesystem::path& file) {
-    instance_->run([&] { call("hunch_host", "consult", {term_of(instance_->module()), term_of(file.string())}); });
+Runtime Runtime::with(Limits limits) const {
+    Runtime limited = *this;
+    limited.limits_ = std::move(limits);
+    return limited;
 }
+
+void Runtime::consult(const std::filesystem::path& file) { instance_->consult(limits_, file); }
 
 void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward) {
     module->eval();
@@ -101,15 +128,33 @@ void Runtime::add_fitted(const std::string& name, std::function<at::Tensor(const
 }
 
 void Runtime::add_dataset(const std::string& name, const at::Tensor& rows) {
-    instance_->run([&] {
+    instance_->run({}, [&] {
         const auto atom = term_of(name);
-        instance_->program().add_dataset(atom.as<foreign::Atom>(), std::make_shared<Dataset>(name, rows));
+        instance_->program()->add_dataset(atom.as<foreign::Atom>(), std::make_shared<Dataset>(name, rows));
         call("hunch_declarations", "given_by_host", {term_of("dataset"), atom});
     });
 }
 
+void Runtime::add_host_predicate(const std::string& name, detail::HostPredicate predicate, Purity purity) {
+    instance_->run({}, [&] {
+        call("hunch_host_predicates", "add_predicate",
+             {instance_->module(), term_of(name), term_of(predicate.takes_tensor.size()), term_of(predicate.outputs),
+              term_of(predicate.has_many), term_of(purity == Purity::pure),
+              term_of(predicate_callback(instance_->program(), std::move(predicate)))});
+    });
+}
+
+std::vector<Answer> Runtime::ask_probabilities(std::string_view goal, const std::vector<Term>& arguments) const {
+    return probabilities(*instance_, limits_, goal, arguments);
+}
+
+std::vector<std::vector<Answer>> Runtime::ask_batch(std::string_view goal,
+                                                    const std::vector<detail::BatchArgument>& arguments) const {
+    return batch_probabilities(*instance_, limits_, goal, arguments);
+}
+
 Answers Runtime::ask(const char* kind, std::string_view goal, const std::vector<Term>& arguments) const {
-    return Answers(std::make_unique<Query>(instance_, kind, goal, arguments));
+    return Answers(std::make_unique<Query>(instance_, limits_, kind, goal, arguments));
 }
 
 void Runtime::train(std::string_view goal, std::string_view examples, const TrainOptions& options) {
@@ -125,8 +170,16 @@ void Runtime::train(std::string_view goal, std::string_view examples, const Trai
     add("seed", options.seed);
     add("learning_rate", options.learning_rate);
     add("threads", options.threads);
+    add("every", options.every);
     const auto all = options.more.empty() ? "?" : fmt::format("[{} | ?]", options.more);
-    static_cast<void>(ask("library", fmt::format("train(({}), ({}), {})", goal, examples, all), {Term(list)}));
+    const auto text = fmt::format("train(({}), ({}), {})", goal, examples, all);
+    instance_->run(limits_, [&] {
+        const auto monitors =
+            options.monitor ? std::vector{term_of(monitor_callback(options.monitor))} : std::vector<foreign::Term>();
+        call(
+            "hunch_host", "train_with",
+            {instance_->module(), term_of(text), TermBridge(*instance_->program()).to_prolog(list), term_of(monitors)});
+    });
 }
 
 double Runtime::accuracy(std::string_view goal, std::string_view output, std::string_view examples) const {

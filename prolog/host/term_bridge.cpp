@@ -1,11 +1,36 @@
 #include "prolog/host/term_bridge.hpp"
 
-#include "engine/error.hpp"
 #include "neural/data/dataset.hpp"
+
+#include <ATen/ops/empty.h>
+
+#include <algorithm>
+#include <cstring>
 
 namespace hunch {
 
 using foreign::require;
+
+namespace {
+
+/// As at::stack, which for a few small tensors costs a good part of a small network's time.
+at::Tensor stacked(const std::vector<at::Tensor>& tensors) {
+    auto shape = tensors.front().sizes().vec();
+    shape.insert(shape.begin(), std::ssize(tensors));
+    auto rows = at::empty(shape, tensors.front().options());
+    for (std::size_t row = 0; const at::Tensor& tensor : tensors) {
+        if (tensor.is_cpu() && tensor.is_contiguous() && !tensor.is_neg() && tensor.numel() > 0) {
+            std::memcpy(static_cast<char*>(rows.data_ptr()) + (row * tensor.nbytes()), tensor.const_data_ptr(),
+                        tensor.nbytes());
+        } else {
+            rows[static_cast<std::int64_t>(row)].copy_(tensor.detach());
+        }
+        ++row;
+    }
+    return rows;
+}
+
+} // namespace
 
 TermBridge::~TermBridge() {
     for (const auto& [number, tensor] : lent_) {
@@ -13,25 +38,48 @@ TermBridge::~TermBridge() {
     }
 }
 
-/// A tensor that is passed twice is one input, and so one choice.
-std::int64_t TermBridge::lend(const at::Tensor& tensor) {
-    if (!tensor.defined()) {
-        fail("an argument is an undefined tensor");
-    }
-    const auto [entry, is_new] = numbers_.try_emplace(tensor.unsafeGetTensorImpl());
-    if (is_new) {
-        entry->second = program_.lend(std::make_shared<Dataset>("host_tensor", tensor.detach().clone().unsqueeze(0)));
-        lent_[entry->second] = tensor;
-    }
-    return entry->second;
+void TermBridge::lend(const at::Tensor& tensor, Input row) {
+    const std::int64_t number = program_.lend(std::move(row));
+    lent_[number] = tensor;
+    numbers_[tensor.unsafeGetTensorImpl()] = number;
 }
 
-foreign::Term TermBridge::to_prolog(const Term& term) {
-    std::vector<foreign::Term> parts;
-    parts.reserve(term.arguments_.size());
-    for (const Term& argument : term.arguments_) {
-        parts.push_back(to_prolog(argument));
+// A tensor that is passed twice is one input, and so one choice. Those of one kind become one source, from which a
+// network's batch is fetched in one go.
+foreign::Term TermBridge::lend(const std::vector<Term>& arguments) {
+    std::vector<std::vector<at::Tensor>> kinds;
+    for (const Term& argument : arguments) {
+        for_each_tensor(argument, [&](const at::Tensor& tensor) {
+            if (numbers_.try_emplace(tensor.unsafeGetTensorImpl()).second) {
+                const auto kind = std::ranges::find_if(kinds, [&](const auto& known) {
+                    return known[0].sizes() == tensor.sizes() && known[0].options().type_equal(tensor.options());
+                });
+                (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(tensor);
+            }
+        });
     }
+    for (const auto& tensors : kinds) {
+        const auto source = std::make_shared<Dataset>(source_name, stacked(tensors));
+        for (std::int64_t row = 0; const at::Tensor& tensor : tensors) {
+            lend(tensor, {source, row++});
+        }
+    }
+    const foreign::Term list;
+    require(list.unify(all_to_prolog(arguments)));
+    return list;
+}
+
+std::vector<foreign::Term> TermBridge::all_to_prolog(const std::vector<Term>& terms) const {
+    std::vector<foreign::Term> converted;
+    converted.reserve(terms.size());
+    for (const Term& term : terms) {
+        converted.push_back(to_prolog(term));
+    }
+    return converted;
+}
+
+foreign::Term TermBridge::to_prolog(const Term& term) const {
+    const auto parts = all_to_prolog(term.arguments_);
     const foreign::Term result;
     const auto& name = term.name_;
     switch (term.kind_) {
@@ -43,7 +91,15 @@ foreign::Term TermBridge::to_prolog(const Term& term) {
         require(PL_put_chars(result.handle(), PL_STRING | REP_UTF8, name.size(), name.data()) != 0);
         break;
     case Term::Kind::list: require(result.unify(parts)); break;
-    case Term::Kind::tensor: return foreign::compound("host_tensor", lend(term.tensor_));
+    case Term::Kind::tensor: {
+        const auto number = numbers_.find(term.tensor_.unsafeGetTensorImpl());
+        if (number == numbers_.end()) {
+            fail("a host predicate can't give a tensor; pass it to the query, or add it as a data set");
+        }
+        require(PL_unify_functor(result.handle(), foreign::host_tensor_functor()) != 0 &&
+                result.argument(1).unify(number->second));
+        break;
+    }
     case Term::Kind::other:
         require(PL_put_term_from_chars(result.handle(), REP_UTF8 | CVT_EXCEPTION, name.size(), name.data()) != 0);
         break;
@@ -79,6 +135,14 @@ Term TermBridge::from_prolog(foreign::Term term, int depth) const {
         other.kind_ = Term::Kind::other;
         return other;
     }
+}
+
+std::shared_ptr<const Answer::Bindings> TermBridge::bindings(foreign::Term names) const {
+    const auto all = std::make_shared<Answer::Bindings>();
+    names.for_each([&](foreign::Term binding) {
+        all->emplace_back(binding.argument(1).as<std::string>(), from_prolog(binding.argument(2)));
+    });
+    return all;
 }
 
 Term TermBridge::compound_from_prolog(foreign::Term term, int depth) const {

@@ -24,7 +24,9 @@ builtin_traits(Module, Goal, Traits) :-
     ->  Traits = [effect]
     ;   is_stateful(Module, Name)
     ->  Traits = [stateful, inspects]
-    ;   Module == hunch_declarations            % a row never changes
+    ;   (   Module == hunch_declarations        % a row never changes
+        ;   Name == pure_host_call
+        )
     ->  Traits = [inspects]
     ;   ( is_volatile(Module, Name, Goal) ; sealed(Module, Goal) )
     ->  Traits = [volatile]

@@ -6,19 +6,25 @@ Each runtime has a module and a program of its own. Files that are not modules a
 */
 
 :- use_module(core).
+:- use_module(choice, [readings_expected/0]).
+:- use_module(context, [unpack/2]).
 :- use_module(declarations).
+:- use_module(host_predicates).
+:- use_module(host_process).
+:- use_module(host_settings).
 :- use_module(inference).
 :- use_module(loading).
 :- use_module(model, []).
-:- use_module(question, [forget_questions/0]).
+:- use_module(question, [forget_questions/0, question/5, refresh/0]).
 :- use_module(why).
 :- autoload('markov/weights', [forget_weights/1]).
+:- autoload('gabl/decode', [searched/2]).
 :- autoload('gabl/index', [forget_kbs/1]).
 :- autoload(render, [print_explanation/3]).
 :- autoload(library(apply), [foldl/5]).
-:- autoload(library(prolog_wrap), [wrap_predicate/4]).
+:- autoload(library(error), [must_be/2]).
 
-:- public start/0, create/2, attach/1, detach/1, destroy/1, consult/2, ask/6.
+:- public start/1, create/2, attach/1, forget_compiled/0, destroy/1, consult/2, ask/6, plan/4, plan_answers/4, train_with/4.
 
 :- dynamic
     runtime/2,                          % Module, Program
@@ -27,13 +33,21 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- thread_local
     parsed/5.                           % Text, Module, Goal, Holes, Names
 
-%!  start is det.
+%!  start(+Ours:boolean) is det.
 %
-%   Run once, if hunch has started Prolog itself.
+%   Run once. A host that has started Prolog itself keeps it as it is.
 
-start :-
-    set_prolog_gc_thread(false),                % nothing of Prolog's may be running when the host exits
-    wrap_predicate(system:halt(_), hunch_host, _, throw(error(permission_error(halt, process, host), _))).
+start(Ours) :-
+    ( Ours == true -> guard_process ; true ),
+    thread_initialization(thread_started).
+
+% A thread inherits the program of the one that started it.
+thread_started :-
+    (   current_prolog_flag(hunch_program, Program),
+        runtime(Module, Program)
+    ->  note_thread(Module)
+    ;   true
+    ).
 
 %!  create(-Module, -Program) is det.
 
@@ -48,25 +62,32 @@ create(Module, Program) :-
 
 %!  attach(+Module) is det.
 %
-%   Gives the current engine to a runtime.
+%   Gives the current engine to a runtime, or brings it up to date after a file was loaded.
 
 attach(Module) :-
     runtime(Module, Program),
-    set_prolog_flag(hunch_program, Program),
-    set_prolog_flag(hunch_progress, false),
-    set_prolog_flag(debug_on_error, false).
+    (   current_prolog_flag(hunch_program, Program)
+    ->  true
+    ;   set_prolog_flag(hunch_program, Program),
+        set_prolog_flag(hunch_progress, false),
+        set_prolog_flag(debug_on_error, false)
+    ),
+    apply_settings(Module).
 
-%!  detach(+Module) is det.
+%!  forget_compiled is det.
 %
-%   Frees what the current engine has compiled.
+%   Frees the plans of the current engine, and makes it analyse and translate the program anew.
 
-detach(_) :-
+forget_compiled :-
+    nb_setval(hunch_declarations, none),
     forget_questions.
 
-%!  destroy(+Module) is det.
+%!  destroy(+Module) is semidet.
+%
+%   Fails, and frees nothing, if a thread that uses the program will not end.
 
 destroy(Module) :-
-    detach(Module),
+    end_threads(Module),
     retract(runtime(Module, Program)),
     forall(retract(loaded(Module, Source)), unload_file(Source)),
     forall(( current_predicate(_, Module:Head),
@@ -79,6 +100,8 @@ destroy(Module) :-
     retractall(broken(Module, _, _)),
     retractall(hunch_model:program_module(Program, _)),
     forget_kbs(Module),
+    forget_predicates(Module),
+    forget_settings(Module),
     forget_program(Program),
     release(Program).
 
@@ -87,7 +110,10 @@ destroy(Module) :-
 consult(Module, File) :-
     kb_path(File, Path),
     retractall(broken(Module, Path, _)),
-    load_strictly(load_files(Module:Path, [encoding(utf8)]), Errors),
+    setup_call_catcher_cleanup(true,
+                               sharing_settings(Module, load_strictly(load_files(Module:Path, [encoding(utf8)]), Errors)),
+                               exception(_),
+                               assertz(broken(Module, Path, 1))),
     (   Errors == []
     ->  adopt_modules(Module)
     ;   length(Errors, Count),
@@ -146,12 +172,16 @@ first_term(In, Term) :-
 %   Reads a goal from Text, puts Arguments in the place of its `?` marks, and asks Kind of it.
 
 ask(Module, Kind, Text, Arguments, Names, Result) :-
+    goal(Module, Text, Arguments, Goal, Names),
+    answer(Kind, Module:Goal, Result).
+
+goal(Module, Text, Arguments, Goal, Names) :-
     (   broken(Module, File, Count)
     ->  throw(error(load_errors(File, Count), _))
     ;   template(Module, Text, Goal, Holes, Names)
     ),
     (   Holes = Arguments
-    ->  answer(Kind, Module:Goal, Result)
+    ->  true
     ;   length(Holes, Wanted),
         length(Arguments, Given),
         format(atom(Message), '~w has ~d placeholder(s), and is given ~d argument(s)', [Text, Wanted, Given]),
@@ -162,8 +192,6 @@ answer(query, Goal, result(1.0, [], _, '')) :-
     call(Goal).
 answer(library, Module:Goal, result(1.0, [], _, '')) :-
     @(hunch:Goal, Module).                      % even if the program has a predicate of that name
-answer(prob, Goal, result(Probability, [], _, '')) :-
-    prob(Goal, Probability).
 answer(abduce, Goal, result(Probability, Outcomes, _, '')) :-
     abduce(Goal, Outcomes, Probability).
 answer(why, Module:Goal, result(Probability, [], Tree, Text)) :-
@@ -171,6 +199,55 @@ answer(why, Module:Goal, result(Probability, [], Tree, Text)) :-
     ->  with_output_to(string(Text), print_explanation(Goal, Probability, Tree))
     ;   throw(error(no_proof(Goal), _))
     ).
+
+%!  plan(+Module, +Text, +Arguments:list, -Result) is det.
+%
+%   The part of prob/2 that needs Prolog. Result is `plan(Plan, Rows, Question)`, or for a goal that a search answers,
+%   a list of `Bindings-Probability`.
+
+plan(Module, Text, Arguments, Result) :-
+    goal(Module, Text, Arguments, Goal, Names),
+    (   readings_expected,
+        \+ \+ searched(Module:Goal, _)
+    ->  findall(Names-Probability, prob(Module:Goal, Probability), Result)
+    ;   ( callable(Goal) -> true ; must_be(callable, Goal) ),
+        refresh,
+        question(ask, Module:Goal, user:true, question(Plan, Answers, _), Rows),
+        Result = plan(Plan, Rows, question(Goal, Names, Answers, Rows))
+    ).
+
+%!  plan_answers(+Question, -Bindings:list, -IsGround:boolean, -NamesInputs:boolean) is det.
+%
+%   Bindings has a list for each answer of the plan, or `none` where its constraints fail.
+
+plan_answers(question(Goal, Names, Shape, Rows), Bindings, IsGround, NamesInputs) :-
+    term_variables(Goal, Variables),
+    ( Variables == [] -> IsGround = true ; IsGround = false ),
+    current_program(Program),
+    (   free_of_rows(Program, Shape)
+    ->  NamesInputs = false,
+        Answers = Shape
+    ;   NamesInputs = true,
+        ( Rows == [] -> Answers = Shape ; fill_slots(Rows, Shape, Answers) )
+    ),
+    findall(Bound,
+            ( compound(Answers), arg(_, Answers, Packed), ( unpack(Packed, Variables) -> Bound = Names ; Bound = none ) ),
+            Bindings).
+
+%!  train_with(+Module, +Text, +Options:list, +Monitors:list) is semidet.
+%
+%   Text calls train/3 with a `?` for its options. Monitors has the host's callback, if there is one.
+
+train_with(Module, Text, Options, []) :-
+    once(ask(Module, library, Text, [Options], _, _)).
+train_with(Module, Text, Options, [Monitor]) :-
+    call_cleanup(once(train_with(Module, Text, [monitor(hunch_host:report(Monitor))|Options], [])), release(Monitor)).
+
+:- public report/2.
+
+report(Monitor, Progress) :-
+    dict_pairs(Progress, _, Pairs),
+    call_back(Monitor, Pairs).
 
 template(Module, Text, Goal, Holes, Names) :-
     (   parsed(Text, Module, Goal0, Holes0, Names0)

@@ -33,6 +33,7 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- autoload('gabl/ctc', [with_all_words/3]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
 
 %!  declarations_changed is det.
@@ -117,12 +118,13 @@ make_room(Cache) :-
     ),
     nb_getval(hunch_cache, Cache).
 
-% A plan that can't be used again is kept under a key that nothing looks up, to be released with the others.
+% A plan that can't be used again lasts until the next such one. A host's tensor is lent for one query only.
 remember(Cache, plan(Purpose, Key), Question, Edges, Lasting) :-
-    (   Lasting == true
+    (   Lasting == true,
+        \+ ( sub_term(Part, Key), subsumes_term(host_tensor(_), Part) )
     ->  trie_update(Cache, plan(Purpose, Key), Question)
-    ;   arg(1, Question, Plan),
-        trie_update(Cache, plan(spent, Plan), Question)
+    ;   ( trie_delete(Cache, plan(spent, last), question(Spent, _, _)) -> release(Spent) ; true ),
+        trie_insert(Cache, plan(spent, last), Question)
     ),
     count_edges(Edges).
 

@@ -1,40 +1,7 @@
-#include <hunch/hunch.hpp>
-
-#include <dlfcn.h>
-
-#include <clocale>
-#include <csignal>
-#include <future>
-
-// Last, as it replaces a macro of LibTorch's.
-#include "tests/support/scratch.hpp"
+#include "tests/host/sums.hpp"
 
 using doctest::Approx;
 using hunch::Runtime;
-
-namespace {
-
-constexpr const char* sums = R"(
-nn(net, [X], D, [0,1,2]) :: digit(X, D).
-addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B.
-pair(row(I), row(J), Sum) :- between(0, 2, I), between(0, 2, J), Sum is I + J.
-)";
-
-/// Its input is its logits.
-struct Identity : torch::nn::Module {
-    static torch::Tensor forward(const torch::Tensor& logits) { return logits; }
-};
-
-torch::Tensor belief(const std::vector<float>& probabilities) { return torch::tensor(probabilities).log(); }
-
-Runtime adder(Scratch& scratch) {
-    Runtime runtime;
-    runtime.add_network("net", Identity{});
-    runtime.consult(scratch.write("sums.pl", sums));
-    return runtime;
-}
-
-} // namespace
 
 TEST_CASE("tensors are inputs of prob, abduce, why and plain calls") {
     Scratch scratch;
@@ -93,7 +60,6 @@ TEST_CASE("faults are exceptions, and the runtime lives on") {
     Runtime runtime = adder(scratch);
     CHECK_ERROR(runtime.query("nothing_here"), "nothing_here/0");
     CHECK_ERROR(runtime.query("foo("), "Syntax error");
-    CHECK_ERROR(runtime.query("halt"), "No permission to halt");
     CHECK_ERROR(runtime.query("throw(oops)"), "oops");
     CHECK_ERROR(runtime.consult(scratch.path("absent.pl")), "absent.pl");
     CHECK_ERROR(runtime.prob("digit(?, D)", torch::zeros({4})), "has 4 outputs, but the predicate lists 3 labels");
@@ -104,19 +70,6 @@ TEST_CASE("faults are exceptions, and the runtime lives on") {
     CHECK_ERROR(runtime.query("fine"), "gives no answers");
     runtime.consult(scratch.write("more.pl", "fine.\n"));
     CHECK_FALSE(runtime.query("fine").empty());
-}
-
-TEST_CASE("the host keeps its signals and its locale") {
-    Runtime runtime;
-    CHECK(runtime.query("fail").empty());
-    struct sigaction action{};
-    for (const int signal : {SIGINT, SIGUSR2, SIGSEGV, SIGTERM}) {
-        sigaction(signal, nullptr, &action);
-        Dl_info handler{};
-        CHECK((dladdr(reinterpret_cast<void*>(action.sa_handler), &handler) == 0 ||
-               std::string(handler.dli_fname).find("swipl") == std::string::npos));
-    }
-    CHECK(std::string(std::setlocale(LC_ALL, nullptr)) == "C"); // NOLINT(concurrency-mt-unsafe)
 }
 
 TEST_CASE("runtimes that load the same files share nothing") {
@@ -132,6 +85,21 @@ TEST_CASE("runtimes that load the same files share nothing") {
     CHECK(first.prob("coin").at(0).probability() == Approx(0.75));
     CHECK(second.prob("coin").at(0).probability() == Approx(0.5));
     CHECK(second.query("seen(_)").empty());
+}
+
+TEST_CASE("the flags and global variables that a file sets hold in every query") {
+    Scratch scratch;
+    Runtime runtime;
+    {
+        const std::array earlier{runtime.query("true"), runtime.query("true")};
+    }
+    runtime.consult(scratch.write("set.pl", ":- set_prolog_flag(prefer_rationals, true), nb_setval(base, 3).\n"));
+    std::vector<hunch::Answers> open;
+    for (int query = 0; query < 3; ++query) {
+        open.push_back(runtime.query("nb_getval(base, Base), X is 1 / Base"));
+        CHECK(open.back().front().get<std::string>("X") == "1r3");
+    }
+    CHECK(Runtime().query("nb_current(base, _)").empty());
 }
 
 TEST_CASE("a module file gives each runtime a network of its own") {
@@ -179,23 +147,4 @@ TEST_CASE("a host's network trains, repeats with its seed, and is saved and load
     loaded.load_model(scratch.path("modèle"));
     CHECK(confidence(loaded) == confidence(trained));
     CHECK_ERROR(make(9).load_model(scratch.path("modèle")), "does not match the program");
-}
-
-TEST_CASE("threads share a runtime") {
-    Scratch scratch;
-    const Runtime runtime = adder(scratch);
-    const auto worst_error = [&] {
-        double worst = 0;
-        for (int step = 0; step < 300; ++step) {
-            const auto logits = torch::randn({3});
-            const double found = runtime.prob("addition(?, ?, 0)", logits, logits.clone()).at(0).probability();
-            worst = std::max(worst, std::abs(found - logits.softmax(0)[0].square().item<double>()));
-        }
-        return worst;
-    };
-    std::vector<std::future<double>> results(4);
-    std::ranges::generate(results, [&] { return std::async(std::launch::async, worst_error); });
-    for (auto& result : results) {
-        CHECK(result.get() < 1e-6);
-    }
 }

@@ -17,9 +17,7 @@ struct Evaluation {
             probabilities = plan->probabilities(program.inputs(rows));
         }
         marginals.compute(plan->circuit, probabilities);
-        if (marginals.log_probability(Plan::evidence_root) == log_of_zero) {
-            raise(compound("error", "impossible_evidence", Term()));
-        }
+        require_possible_evidence(marginals.log_probability(Plan::evidence_root) != log_of_zero);
     }
 
     std::shared_ptr<const Plan> plan;
@@ -36,19 +34,11 @@ struct Search {
     Assignments assignments;
 };
 
-/// `Number-Probability` for each possible answer, likeliest first. Logarithms order those too small for a float.
+/// `Number-Probability` for each possible answer, likeliest first.
 std::vector<Term> ranked_answers(const Evaluation& evaluation) {
-    std::vector<std::tuple<double, double, std::size_t>> ranking;
-    for (std::size_t root = Plan::first_answer; root < evaluation.plan->circuit.roots.size(); ++root) {
-        if (const double score = evaluation.marginals.log_probability(root); score != log_of_zero) {
-            ranking.emplace_back(-evaluation.marginals.conditional(root, Plan::evidence_root), -score, root);
-        }
-    }
-    std::ranges::sort(ranking);
     std::vector<Term> answers;
-    answers.reserve(ranking.size());
-    for (const auto& [negated, score, root] : ranking) {
-        answers.push_back(compound("-", root, -negated));
+    for (const auto& [root, probability] : evaluation.plan->ranked_answers(evaluation.marginals)) {
+        answers.push_back(compound("-", root, probability));
     }
     return answers;
 }
@@ -57,9 +47,7 @@ void define_all(const Definitions& define) {
     define("plan_new",
            [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan, Term size) {
                const auto made = std::make_shared<Plan>(grounding.make_plan(evidence, answers));
-               if (made->circuit.roots[Plan::evidence_root] == Circuit::false_node) {
-                   raise(compound("error", "impossible_evidence", Term()));
-               }
+               require_possible_evidence(made->circuit.roots[Plan::evidence_root] != Circuit::false_node);
                return plan.unify(made) && size.unify(made->circuit.edges.size());
            });
     define("plan_variables", [](Plan& plan, Term result) {

@@ -11,6 +11,17 @@ namespace hunch {
 /// One solution of a goal. It owns its values, and outlives its query.
 class Answer {
 public:
+    using Bindings = std::vector<std::pair<std::string, Term>>;
+    struct Reasons {
+        std::vector<Term> outcomes;
+        Term proof;
+        std::string explanation;
+    };
+
+    Answer() = default;
+    Answer(std::shared_ptr<const Bindings> bindings, double probability, std::shared_ptr<const Reasons> reasons = {})
+        : bindings_(std::move(bindings)), probability_(probability), reasons_(std::move(reasons)) {}
+
     /// The value of a variable of the goal.
     template <class T = Term>
     [[nodiscard]] T get(std::string_view variable) const {
@@ -19,21 +30,18 @@ public:
     /// 1 for the answer of a plain call.
     [[nodiscard]] double probability() const { return probability_; }
     /// From `abduce`: the assignment.
-    [[nodiscard]] const std::vector<Term>& outcomes() const { return outcomes_; }
+    [[nodiscard]] const std::vector<Term>& outcomes() const { return reasons().outcomes; }
     /// From `why`: the tree of why/2, and the text that why/1 prints.
-    [[nodiscard]] const Term& proof() const { return proof_; }
-    [[nodiscard]] const std::string& explanation() const { return explanation_; }
+    [[nodiscard]] const Term& proof() const { return reasons().proof; }
+    [[nodiscard]] const std::string& explanation() const { return reasons().explanation; }
 
 private:
-    friend class Query;
-
     [[nodiscard]] const Term& find(std::string_view variable) const;
+    [[nodiscard]] const Reasons& reasons() const;
 
-    std::vector<std::pair<std::string, Term>> bindings_;
+    std::shared_ptr<const Bindings> bindings_;
     double probability_ = 1;
-    std::vector<Term> outcomes_;
-    Term proof_;
-    std::string explanation_;
+    std::shared_ptr<const Reasons> reasons_;
 };
 
 class Query;

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <hunch/answer.hpp>
+#include <hunch/batch.hpp>
+#include <hunch/limits.hpp>
+#include <hunch/predicate.hpp>
+#include <hunch/training.hpp>
 #include <torch/nn/module.h>
 
 #include <filesystem>
@@ -8,30 +12,21 @@
 
 namespace hunch {
 
-/// The options of train/3. What is left empty keeps its default.
-struct TrainOptions {
-    std::optional<std::string> method = {};
-    std::optional<int> epochs = {};
-    std::optional<int> batch = {};
-    std::optional<std::int64_t> seed = {};
-    std::optional<double> learning_rate = {};
-    std::optional<int> threads = {};
-    bool progress = false;
-    /// Any further options, as Prolog text that shares the goal's variables: "sample(500), revise(nearest(X, W))".
-    std::string more = {};
-};
-
 class Instance;
 
-/// A knowledge base with its data sets and networks. Any number can exist, and any thread may use one.
+/// A knowledge base with its data sets and networks. Any number can exist, and any thread may use one. A copy is the
+/// same runtime.
 ///
 /// In the text of a goal, each `?` stands for the next argument. Arguments are passed as terms and never pasted into
-/// the text. Every fault is thrown as hunch::Error.
+/// the text. Every fault is thrown as hunch::Error, and what the host's own functions throw comes back as itself.
 class Runtime {
 public:
     using Forward = std::function<at::Tensor(const std::vector<at::Tensor>&)>;
 
     Runtime();
+
+    /// The same runtime, with calls that throw Cancelled or TimeLimitExceeded when the limits say so.
+    [[nodiscard]] Runtime with(Limits limits) const;
 
     /// Loads a Prolog file, or loads it again. After an error the runtime gives no answers until that file loads.
     void consult(const std::filesystem::path& file);
@@ -70,14 +65,26 @@ public:
     /// copied, and must not change.
     void add_dataset(const std::string& name, const at::Tensor& rows);
 
+    /// Makes a function a predicate, in place of any clauses of that name and arity. Its parameters are the first
+    /// arguments, and its result gives the rest: void and bool none, a tuple or pair one for each part, and any other
+    /// type one. With false or an empty std::optional the call fails, and Solutions has many results.
+    template <class Function>
+    void add_predicate(const std::string& name, Function function, Purity purity = Purity::impure) {
+        add_host_predicate(name, detail::host_predicate(name, std::function(std::move(function))), purity);
+    }
+
     /// Each answer with its exact probability, likeliest first.
     template <class... Arguments>
     [[nodiscard]] std::vector<Answer> prob(std::string_view goal, const Arguments&... arguments) const {
-        std::vector<Answer> all;
-        for (const Answer& answer : ask("prob", goal, {Term(arguments)...})) {
-            all.push_back(answer);
-        }
-        return all;
+        return ask_probabilities(goal, {Term(arguments)...});
+    }
+
+    /// The result of `prob` for each of many queries, whose inputs reach the networks together. A tensor has a row for
+    /// each query, and Each a value. Other arguments are the same for all.
+    template <class... Arguments>
+    [[nodiscard]] std::vector<std::vector<Answer>> prob_batch(std::string_view goal,
+                                                              const Arguments&... arguments) const {
+        return ask_batch(goal, {detail::BatchArgument(arguments)...});
     }
 
     /// Each assignment that makes the goal true, likeliest first.
@@ -137,9 +144,15 @@ private:
     void add_fitted(const std::string& name, std::function<at::Tensor(const at::Tensor&)> predict,
                     std::function<void(const at::Tensor&, const at::Tensor&)> fit,
                     std::function<std::function<void()>()> checkpoint);
+    void add_host_predicate(const std::string& name, detail::HostPredicate predicate, Purity purity);
+    [[nodiscard]] std::vector<Answer> ask_probabilities(std::string_view goal,
+                                                        const std::vector<Term>& arguments) const;
+    [[nodiscard]] std::vector<std::vector<Answer>> ask_batch(std::string_view goal,
+                                                             const std::vector<detail::BatchArgument>& arguments) const;
     [[nodiscard]] Answers ask(const char* kind, std::string_view goal, const std::vector<Term>& arguments) const;
 
     std::shared_ptr<Instance> instance_;
+    Limits limits_;
 };
 
 } // namespace hunch
