@@ -23,6 +23,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- autoload(render, [print_explanation/3]).
 :- autoload(library(apply), [foldl/5]).
 :- autoload(library(error), [must_be/2]).
+:- autoload(library(lists), [member/2]).
 
 :- public start/1, create/2, attach/1, forget_compiled/0, destroy/1, consult/2, ask/6, plan/4, plan_answers/4, train_with/4.
 
@@ -152,8 +153,17 @@ user:prolog_load_file(Module:Spec, Options) :-
     ;   ( loaded(Module, Source) -> true ; assertz(loaded(Module, Source)) ),
         setup_call_cleanup(open(Path, read, In, [encoding(utf8), bom(true)]),
                            load_files(Module:Source, [stream(In)]),
-                           close(In))
+                           close(In)),
+        run_initializations(Module, [Path, Source])
     ).
+
+% Prolog leaves these out when it loads from a stream. Another runtime may be loading the same file.
+run_initializations(Module, Names) :-
+    forall(( member(Name, Names),
+             clause(system:'$init_goal'(Name, Home:Goal, Place), true, Clause),
+             \+ ( runtime(Home, _), Home \== Module )
+           ),
+           ( erase(Clause), '$run_init_goal'(Home:Goal, Place) )).
 
 is_module_file(Path) :-
     setup_call_cleanup(open(Path, read, In, [encoding(utf8), bom(true)]),

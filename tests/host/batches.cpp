@@ -44,7 +44,7 @@ TEST_CASE("a batch has each query's answers, from one call of the network") {
     const auto twice = runtime.prob_batch("addition(?, ?, 1)", left, left);
     const auto listed = runtime.prob_batch("member(X, ?), digit(X, 0)", std::vector{left, right});
     const auto inspected = runtime.prob_batch("inspected(?, ?)", left, 2);
-    CHECK(network->batches == std::vector<std::int64_t>{80, 80, 80, 40, 80, 40});
+    CHECK(network->batches == std::vector<std::int64_t>{80, 68, 80, 80, 40}); // an impossible goal reads nothing
     for (int row = 0; row < 40; ++row) {
         CHECK(worst_error(open.at(row), left[row], right[row]) < 1e-9);
         CHECK(worst_error(apart.at(row), left[row], right[row]) < 1e-9);

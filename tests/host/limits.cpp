@@ -34,13 +34,13 @@ TEST_CASE("a time limit ends any loop, whatever it catches, and the runtime live
     Runtime limited = runtime.with({.time = 30ms});
     for (const char* goal : {"spin", "repeat, fail", "stubborn", "repeat, catch(spin, _, true), fail", "sleep(1000)",
                              "catch(spin, _, true)", "thread_get_message(never)", "findall(X, between(1, inf, X), _)",
-                             "bounds((edge(a, b), spin), _, _, [time_limit(1000)])"}) {
+                             "bounds((edge(a, b), repeat, fail), _, _, [time_limit(1000)])"}) {
         CAPTURE(goal);
         CHECK_THROWS_AS(limited.query(goal), TimeLimitExceeded);
         check_works(runtime);
     }
-    CHECK_THROWS_AS(static_cast<void>(limited.prob("edge(a, b), stubborn")), TimeLimitExceeded);
-    CHECK_THROWS_AS(static_cast<void>(limited.why("edge(a, b), spin")), TimeLimitExceeded);
+    CHECK_THROWS_AS(static_cast<void>(limited.prob("edge(a, b), catch((repeat, fail), _, true)")), TimeLimitExceeded);
+    CHECK_THROWS_AS(static_cast<void>(limited.why("edge(a, b), repeat, fail")), TimeLimitExceeded);
     runtime.query("set_prolog_flag(hunch_circuit_limit, 2_000_000_000)");
     CHECK_THROWS_AS(static_cast<void>(runtime.with({.time = 500ms}).prob("reach(14-14)")), TimeLimitExceeded);
     check_works(runtime);

@@ -102,6 +102,18 @@ TEST_CASE("the flags and global variables that a file sets hold in every query")
     CHECK(Runtime().query("nb_current(base, _)").empty());
 }
 
+TEST_CASE("initialization goals run once for each load, after the file") {
+    Scratch scratch;
+    const auto file = scratch.write("start.pl", ":- initialization(start).\nstart :- assertz(started).\n");
+    Runtime first;
+    Runtime second;
+    for (Runtime* runtime : {&first, &second, &first}) {
+        runtime->consult(file);
+    }
+    CHECK_FALSE(first.query("aggregate_all(count, started, 2)").empty());
+    CHECK_FALSE(second.query("aggregate_all(count, started, 1)").empty());
+}
+
 TEST_CASE("a module file gives each runtime a network of its own") {
     Scratch scratch;
     const auto file = scratch.write("shapes.pl", R"(:- module(shapes, [big/1]).
