@@ -37,7 +37,9 @@ requirements:
   run:
     - libtorch 2.14.* cpu*
     - swi-prolog ==9.2.9
+    - libgcc >=15
     - libstdcxx >=15
+    - llvm-openmp
   ignore_run_exports:
     from_package:
       - libboost-devel # only its headers are used
