@@ -53,7 +53,7 @@ target_compile_definitions(hunch_command PRIVATE HUNCH_VERSION="${PROJECT_VERSIO
 set_target_properties(hunch_command PROPERTIES OUTPUT_NAME hunch)
 
 add_library(hunch SHARED host/callbacks.cpp host/engine.cpp host/instance.cpp host/probability.cpp host/query.cpp
-  host/runtime.cpp host/term.cpp host/term_bridge.cpp host/watch.cpp)
+  host/runtime.cpp host/tensors.cpp host/term.cpp host/term_bridge.cpp host/watch.cpp)
 add_library(hunch::hunch ALIAS hunch)
 target_link_libraries(hunch PUBLIC torch fmt::fmt PRIVATE hunch_embedding hunch_neural)
 target_include_directories(hunch PUBLIC

@@ -73,13 +73,14 @@ void Engine::step(const Limits& limits, const std::function<void()>& body) {
 
 void Engine::forget_compiled() noexcept {
     was_stopped_ = false;
+    prepared = {};
     try {
         run({}, [] { host::call("hunch_host", "forget_compiled", {}); });
     } catch (...) { // NOLINT(bugprone-empty-catch): then the garbage collector frees it
     }
 }
 
-void Engine::run(const Limits& limits, const std::function<void()>& body) {
+void Engine::run_passively(const Limits& limits, const std::function<void()>& body) {
     const Scope scope(*this);
     const fid_t frame = PL_open_foreign_frame();
     BOOST_SCOPE_DEFER[&] { PL_discard_foreign_frame(frame); };

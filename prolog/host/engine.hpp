@@ -1,7 +1,8 @@
 #pragma once
 
 #include "prolog/foreign/predicate.hpp"
-#include "prolog/host/answer_tables.hpp"
+#include "prolog/host/activity.hpp"
+#include "prolog/host/prepared.hpp"
 
 #include <hunch/limits.hpp>
 
@@ -36,13 +37,18 @@ public:
     /// those that came from the host as themselves.
     void step(const Limits& limits, const std::function<void()>& body);
     /// A step with a Scope of its own, whose terms are gone afterwards.
-    void run(const Limits& limits, const std::function<void()>& body);
+    void run(const Limits& limits, const std::function<void()>& body) {
+        const Activity activity;
+        run_passively(limits, body);
+    }
+    /// The same for a body that marks its own Activity, if it has any.
+    void run_passively(const Limits& limits, const std::function<void()>& body);
 
     /// Frees what it has compiled. That is due after a stop, which can come between any two changes to its caches.
     void forget_compiled() noexcept;
     [[nodiscard]] bool was_stopped() const { return was_stopped_; }
 
-    AnswerTables answer_tables;
+    PreparedQueries prepared;
     /// How many files its runtime had loaded when it last took up their settings.
     std::optional<std::size_t> loads_seen;
 
@@ -66,6 +72,7 @@ private:
 /// Calls the host's code, and packs whatever it throws for the way through Prolog.
 template <class Body>
 auto call_host(const Body& body) {
+    const Activity activity; // the host may ask about what its caller has just changed
     const HostLocale locale;
     try {
         return body();

@@ -24,7 +24,9 @@ void start_once() {
         Watch::install();
         Engine().run({}, [&] {
             host::load_module("host");
-            call("hunch_host", "start", {host::term_of(ours)});
+            if (ours) {
+                call("hunch_host_process", "guard_process", {});
+            }
         });
     });
 }

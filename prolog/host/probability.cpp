@@ -3,10 +3,11 @@
 #include "engine/circuit/semiring.hpp"
 #include "engine/interrupt.hpp"
 #include "neural/data/dataset.hpp"
+#include "prolog/host/tensors.hpp"
 #include "prolog/host/term_bridge.hpp"
 
 #include <boost/scope/defer.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
+#include <boost/scope/scope_exit.hpp>
 
 namespace hunch {
 
@@ -15,13 +16,37 @@ using host::term_of;
 
 namespace {
 
-/// A goal that is ready to be evaluated. A goal that a search answers has no plan, and has its answers already.
+/// A query that is ready to be evaluated, with all its slots filled. One that a search answers has no plan, and has its
+/// answers already.
 struct Posed {
-    std::shared_ptr<const Plan> plan;
-    std::shared_ptr<const AnswerTable> table;
-    std::vector<Input> slots;
-    std::vector<Answer> answers;
+    Prepared query;
+    std::vector<Answer> answers = {};
+
+    /// A plan without slots was made for the very rows of one query, or from a state that may change.
+    [[nodiscard]] bool serves_others() const { return !query.slots.empty() && !query.table->names_inputs; }
 };
+
+Prepared with_open_slots(Prepared query, const std::vector<Input>& tensors) {
+    boost::unordered_flat_map<std::pair<const Source*, std::int64_t>, std::int64_t> numbers;
+    for (const Input& tensor : tensors) {
+        numbers.try_emplace({tensor.source.get(), tensor.row}, std::ssize(numbers));
+    }
+    for (Input& slot : query.slots) {
+        if (const auto number = numbers.find({slot.source.get(), slot.row}); number != numbers.end()) {
+            slot = {nullptr, number->second};
+        }
+    }
+    return query;
+}
+
+Posed filled(Prepared query, const std::vector<Input>& tensors) {
+    for (Input& slot : query.slots) {
+        if (!slot.source) {
+            slot = tensors[static_cast<std::size_t>(slot.row)];
+        }
+    }
+    return {std::move(query)};
+}
 
 std::shared_ptr<AnswerTable> read_table(const TermBridge& bridge, std::string_view goal, foreign::Term question) {
     const foreign::Term all;
@@ -36,77 +61,128 @@ std::shared_ptr<AnswerTable> read_table(const TermBridge& bridge, std::string_vi
     return table;
 }
 
-Posed pose(Instance& instance, Engine& engine, TermBridge& bridge, std::string_view goal,
-           const std::vector<Term>& arguments) {
-    static predicate_t find_plan = PL_predicate("plan", 4, "hunch_host");
-    static const functor_t planned = foreign::functor("plan", 3);
-    const foreign::Term result;
-    host::call(find_plan, {instance.module(), term_of(std::string(goal)), bridge.lend(arguments), result});
-    Posed posed;
-    if (!result.has_functor(planned)) {
-        result.for_each([&](foreign::Term pair) {
-            posed.answers.emplace_back(bridge.bindings(pair.argument(1)), pair.argument(2).as<double>());
-        });
+/// The queries of one call of the host's, in its engine.
+class Asker {
+public:
+    Asker(Instance& instance, Engine& engine, std::string_view goal)
+        : instance_(instance), program_(*instance.program()), prepared_(engine.prepared), goal_(goal) {}
+
+    /// `rows` hold the numbers of `tensors`, which are those of the arguments.
+    Posed ask_prolog(const std::vector<Term>& arguments, const std::vector<at::Tensor>& tensors,
+                     const std::vector<Input>& rows) {
+        static predicate_t find_plan = PL_predicate("plan", 4, "hunch_host");
+        static const functor_t planned = foreign::functor("plan", 3);
+        const fid_t frame = PL_open_foreign_frame();
+        BOOST_SCOPE_DEFER[&] { PL_close_foreign_frame(frame); };
+        // Only a grounding with slots is sure to have had no side effect.
+        boost::scope::scope_exit note_effects([] { Activity(); });
+
+        TermBridge bridge(program_);
+        bridge.lend(tensors, rows);
+        const foreign::Term result;
+        host::call(find_plan, {instance_.module(), term_of(std::string(goal_)), bridge.to_prolog(arguments), result});
+        Posed posed;
+        if (!result.has_functor(planned)) {
+            result.for_each([&](foreign::Term pair) {
+                posed.answers.emplace_back(bridge.bindings(pair.argument(1)), pair.argument(2).as<double>());
+            });
+            return posed;
+        }
+        auto& [plan, table, slots] = posed.query;
+        plan = result.argument(1).shared<Plan>();
+        table = prepared_.find(*plan, goal_);
+        if (!table) {
+            table = read_table(bridge, goal_, result.argument(3));
+            if (!table->names_inputs) {
+                prepared_.keep(plan, table);
+            }
+        }
+        const std::shared_lock lock(program_.mutex);
+        slots = program_.inputs(result.argument(2));
+        note_effects.set_active(slots.empty());
         return posed;
     }
-    posed.plan = result.argument(1).shared<Plan>();
-    posed.table = engine.answer_tables.find(*posed.plan, goal);
-    if (!posed.table) {
-        posed.table = read_table(bridge, goal, result.argument(3));
-        if (!posed.table->names_inputs) {
-            engine.answer_tables.keep(posed.plan, posed.table);
+
+    /// Prolog is left out if it has seen such a query, and nothing that could change a program has run since.
+    Posed pose(const std::vector<Term>& arguments) {
+        auto [signature, tensors] = signature_of(arguments);
+        signature.append("?- ").append(goal_);
+        const auto rows = copies_of(tensors);
+        const auto stamp = Activity::stamp();
+        if (const Prepared* known = stamp ? prepared_.find(*stamp, signature) : nullptr) {
+            return filled(*known, rows);
+        }
+        const bool may_keep = stamp && !tensors.empty() && host::call("hunch_host_process", "has_no_threads", {});
+        Posed posed = ask_prolog(arguments, tensors, rows);
+        if (may_keep && posed.serves_others()) {
+            prepared_.keep(*stamp, signature, with_open_slots(posed.query, rows));
+        }
+        return posed;
+    }
+
+    void evaluate(std::span<Posed> all) const {
+        std::vector<PlannedGoal> goals;
+        for (const auto& [query, answers] : all) {
+            if (query.plan) {
+                goals.push_back({query.plan.get(), query.slots});
+            }
+        }
+        std::shared_lock lock(program_.mutex);
+        const auto weights = joint_probabilities(goals);
+        lock.unlock();
+
+        Marginals marginals;
+        std::span<const double> rest = weights;
+        for (auto& [query, answers] : all) {
+            if (query.plan) {
+                check_interrupt();
+                const Circuit& circuit = query.plan->circuit;
+                marginals.compute(circuit, rest.first(circuit.weight_count()));
+                rest = rest.subspan(circuit.weight_count());
+                answers = answers_of(query, marginals);
+            }
         }
     }
-    const std::shared_lock lock(instance.program()->mutex);
-    posed.slots = instance.program()->inputs(result.argument(2));
-    return posed;
-}
 
-void evaluate(foreign::Program& program, std::span<Posed> all) {
-    std::vector<PlannedGoal> goals;
-    for (const Posed& posed : all) {
-        if (posed.plan) {
-            goals.push_back({posed.plan.get(), posed.slots});
-        }
-    }
-    std::shared_lock lock(program.mutex);
-    const auto weights = joint_probabilities(goals);
-    lock.unlock();
-
-    Marginals marginals;
-    std::span<const double> rest = weights;
-    for (auto& [plan, table, slots, answers] : all) {
-        if (!plan) {
-            continue;
-        }
-        check_interrupt();
-        marginals.compute(plan->circuit, rest.first(plan->circuit.weight_count()));
-        rest = rest.subspan(plan->circuit.weight_count());
+private:
+    static std::vector<Answer> answers_of(const Prepared& query, const Marginals& marginals) {
         foreign::require_possible_evidence(marginals.log_probability(Plan::evidence_root) != log_of_zero);
-        const auto ranking = plan->ranked_answers(marginals);
+        const auto ranking = query.plan->ranked_answers(marginals);
+        std::vector<Answer> answers;
         answers.reserve(ranking.size());
         for (const auto& [root, probability] : ranking) {
-            if (const auto& bindings = table->bindings[root - Plan::first_answer]) {
+            if (const auto& bindings = query.table->bindings[root - Plan::first_answer]) {
                 answers.emplace_back(bindings, probability);
             }
         }
-        if (ranking.empty() && table->is_ground) {
+        if (ranking.empty() && query.table->is_ground) {
             answers.emplace_back(nullptr, 0.0);
         }
+        return answers;
     }
-}
 
-/// Poses the queries of a batch. Those that differ only in the rows of its tensors go through Prolog once.
-class Batch {
+    Instance& instance_;
+    foreign::Program& program_;
+    PreparedQueries& prepared_;
+    std::string_view goal_;
+};
+
+/// The queries of a batch. Those that differ only in the rows of its tensors go through Prolog once.
+class BatchQueries {
 public:
-    Batch(Instance& instance, Engine& engine, std::string_view goal, const std::vector<BatchArgument>& arguments)
-        : instance_(instance), engine_(engine), goal_(goal), arguments_(arguments) {
+    explicit BatchQueries(const std::vector<BatchArgument>& arguments) : arguments_(arguments) {
+        std::vector<Term> shared;
         for (const BatchArgument& argument : arguments) {
             if (const auto* each = std::get_if<Each>(&argument)) {
                 expect_size(each->values.size());
             } else {
-                for_each_tensor(std::get<Term>(argument), [&](const at::Tensor& rows) { add_column(rows); });
+                shared.push_back(std::get<Term>(argument));
             }
+        }
+        columns_ = signature_of(shared).tensors;
+        for (const at::Tensor& column : columns_) {
+            rows_.push_back({std::make_shared<Dataset>(tensor_source_name, column), 0});
+            expect_size(static_cast<std::size_t>(column.size(0)));
         }
     }
 
@@ -117,97 +193,67 @@ public:
         return *size_;
     }
 
-    Posed pose_query(std::size_t index) {
-        const auto key = key_of(index);
-        if (const auto earlier = key ? reusable_.find(*key) : reusable_.end(); earlier != reusable_.end()) {
-            Posed posed = earlier->second;
-            for (Input& slot : posed.slots) {
-                if (sources_.contains(slot.source.get())) {
-                    slot.row = static_cast<std::int64_t>(index);
-                }
+    Posed pose(Asker& asker, std::size_t index) {
+        std::vector<Term> own;
+        for (const BatchArgument& argument : arguments_) {
+            if (const auto* each = std::get_if<Each>(&argument)) {
+                own.push_back(each->values[index]);
             }
-            return posed;
         }
-        Posed posed = ask(index);
-        // A plan without slots was made for the very rows of this query, or from a state that may change.
-        if (key && !posed.slots.empty() && !posed.table->names_inputs && reusable_.size() < most_reusable) {
-            reusable_.emplace(*key, posed);
+        auto [signature, tensors] = signature_of(own);
+        auto rows = copies_of(tensors);
+        for (const Input& column : rows_) {
+            rows.push_back({column.source, static_cast<std::int64_t>(index)});
+        }
+        if (const Prepared* known = prepared_.find(0, signature)) {
+            return filled(*known, rows);
+        }
+
+        RowViews views;
+        for (const at::Tensor& column : columns_) {
+            tensors.push_back(views[column.unsafeGetTensorImpl()] = column[static_cast<std::int64_t>(index)]);
+        }
+        std::vector<Term> values;
+        for (const BatchArgument& argument : arguments_) {
+            const auto* each = std::get_if<Each>(&argument);
+            values.push_back(each != nullptr ? each->values[index] : with_rows(std::get<Term>(argument), views));
+        }
+        Posed posed = asker.ask_prolog(values, tensors, rows);
+        if (posed.serves_others()) {
+            prepared_.keep(0, signature, with_open_slots(posed.query, rows));
         }
         return posed;
     }
 
 private:
-    using Rows = boost::unordered_flat_map<const void*, at::Tensor>;
-    static constexpr std::size_t most_reusable = 10'000;
+    using RowViews = boost::unordered_flat_map<const void*, at::Tensor>;
 
     void expect_size(std::size_t size) {
-        if (size_.value_or(size) != size) {
-            fail("the arguments of a batch must be of one length, and they have {} and {} rows", size_.value_or(0),
-                 size);
+        if (const std::size_t expected = size_.value_or(size); expected != size) {
+            fail("the arguments of a batch must be of one length, and they have {} and {} rows", expected, size);
         }
         size_ = size;
     }
 
-    void add_column(const at::Tensor& rows) {
-        if (auto& column = columns_[rows.unsafeGetTensorImpl()]; !column.second) {
-            column = {rows, std::make_shared<Dataset>(TermBridge::source_name, rows)};
-            sources_.insert(column.second.get());
-            expect_size(static_cast<std::size_t>(rows.size(0)));
-        }
-    }
-
-    /// The text of the query's own values. There is none if they hold a tensor.
-    [[nodiscard]] std::optional<std::string> key_of(std::size_t index) const {
-        std::string key;
-        bool has_tensor = false;
-        for (const BatchArgument& argument : arguments_) {
-            if (const auto* each = std::get_if<Each>(&argument)) {
-                for_each_tensor(each->values[index], [&](const at::Tensor&) { has_tensor = true; });
-                key += each->values[index].text() + ' ';
-            }
-        }
-        return has_tensor ? std::nullopt : std::optional(key);
-    }
-
-    static Term with_rows(const Term& term, const Rows& rows) {
+    static Term with_rows(const Term& term, const RowViews& views) {
         if (term.kind() == Term::Kind::tensor) {
-            return rows.at(term.as<at::Tensor>().unsafeGetTensorImpl());
+            return views.at(term.as<at::Tensor>().unsafeGetTensorImpl());
         }
         if (term.arguments().empty()) {
             return term;
         }
         std::vector<Term> parts;
         for (const Term& part : term.arguments()) {
-            parts.push_back(with_rows(part, rows));
+            parts.push_back(with_rows(part, views));
         }
         return term.kind() == Term::Kind::list ? Term(parts) : Term::compound(term.name(), std::move(parts));
     }
 
-    Posed ask(std::size_t index) {
-        const fid_t frame = PL_open_foreign_frame();
-        BOOST_SCOPE_DEFER[&] { PL_close_foreign_frame(frame); };
-        const auto row = static_cast<std::int64_t>(index);
-        TermBridge bridge(*instance_.program());
-        Rows rows;
-        for (const auto& [identity, column] : columns_) {
-            bridge.lend(rows[identity] = column.first[row], {column.second, row});
-        }
-        std::vector<Term> values;
-        for (const BatchArgument& argument : arguments_) {
-            const auto* each = std::get_if<Each>(&argument);
-            values.push_back(each != nullptr ? each->values[index] : with_rows(std::get<Term>(argument), rows));
-        }
-        return pose(instance_, engine_, bridge, goal_, values);
-    }
-
-    Instance& instance_;
-    Engine& engine_;
-    std::string_view goal_;
     const std::vector<BatchArgument>& arguments_;
     std::optional<std::size_t> size_;
-    boost::unordered_flat_map<const void*, std::pair<at::Tensor, std::shared_ptr<const Source>>> columns_;
-    boost::unordered_flat_set<const Source*> sources_;
-    boost::unordered_flat_map<std::string, Posed> reusable_;
+    std::vector<at::Tensor> columns_;
+    std::vector<Input> rows_; // the first of each column
+    PreparedQueries prepared_;
 };
 
 } // namespace
@@ -216,10 +262,10 @@ std::vector<Answer> probabilities(Instance& instance, const Limits& limits, std:
                                   const std::vector<Term>& arguments) {
     Posed posed;
     const auto engine = instance.borrow_engine();
-    engine->run(limits, [&] {
-        TermBridge bridge(*instance.program());
-        posed = pose(instance, *engine, bridge, goal, arguments);
-        evaluate(*instance.program(), {&posed, 1});
+    engine->run_passively(limits, [&] {
+        Asker asker(instance, *engine, goal);
+        posed = asker.pose(arguments);
+        asker.evaluate({&posed, 1});
     });
     return std::move(posed.answers);
 }
@@ -229,14 +275,15 @@ std::vector<std::vector<Answer>> batch_probabilities(Instance& instance, const L
     constexpr std::size_t most_at_once = 1024;
     std::vector<std::vector<Answer>> results;
     const auto engine = instance.borrow_engine();
-    engine->run(limits, [&] {
-        Batch batch(instance, *engine, goal, arguments);
+    engine->run_passively(limits, [&] {
+        Asker asker(instance, *engine, goal);
+        BatchQueries batch(arguments);
         results.reserve(batch.size());
         for (std::vector<Posed> part; results.size() < batch.size(); part.clear()) {
             while (part.size() < std::min(most_at_once, batch.size() - results.size())) {
-                part.push_back(batch.pose_query(results.size() + part.size()));
+                part.push_back(batch.pose(asker, results.size() + part.size()));
             }
-            evaluate(*instance.program(), part);
+            asker.evaluate(part);
             for (Posed& posed : part) {
                 results.push_back(std::move(posed.answers));
             }

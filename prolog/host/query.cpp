@@ -1,5 +1,7 @@
 #include "prolog/host/query.hpp"
 
+#include "prolog/host/tensors.hpp"
+
 #include <boost/scope/defer.hpp>
 #include <boost/scope/scope_fail.hpp>
 
@@ -19,10 +21,12 @@ Query::Query(std::shared_ptr<Instance> instance, Limits limits, const char* kind
     const Engine::Scope scope(*engine_);
     frame_ = PL_open_foreign_frame();
     engine_->step({}, [&] {
+        const auto tensors = signature_of(arguments).tensors;
+        bridge_.lend(tensors, copies_of(tensors));
         arguments_ = PL_new_term_refs(arity);
         const auto at = [&](Argument argument) { return foreign::Term(arguments_ + argument); };
         require(at(module_at).unify(instance_->module()) && at(kind_at).unify(kind) &&
-                at(text_at).unify(std::string(goal)) && at(values_at).unify(bridge_.lend(arguments)));
+                at(text_at).unify(std::string(goal)) && at(values_at).unify(bridge_.to_prolog(arguments)));
         static predicate_t ask = PL_predicate("ask", arity, "hunch_host");
         query_ = PL_open_query(nullptr, PL_Q_NODEBUG | PL_Q_PASS_EXCEPTION, ask, arguments_);
         require(query_ != nullptr);
@@ -30,6 +34,7 @@ Query::Query(std::shared_ptr<Instance> instance, Limits limits, const char* kind
 }
 
 void Query::close() noexcept {
+    const Activity cleanup_handlers;
     const Engine::Scope scope(*engine_);
     if (query_ != nullptr) {
         PL_close_query(query_);
@@ -40,6 +45,7 @@ void Query::close() noexcept {
 
 std::optional<Answer> Query::next() {
     std::optional<Answer> answer;
+    const Activity activity;
     const Engine::Scope scope(*engine_);
     engine_->step(limits_, [&] {
         const boost::scope::scope_fail cleanup([&] { cut(); });

@@ -1,36 +1,10 @@
 #include "prolog/host/term_bridge.hpp"
 
-#include "neural/data/dataset.hpp"
-
-#include <ATen/ops/empty.h>
-
-#include <algorithm>
-#include <cstring>
+#include "engine/error.hpp"
 
 namespace hunch {
 
 using foreign::require;
-
-namespace {
-
-/// As at::stack, which for a few small tensors costs a good part of a small network's time.
-at::Tensor stacked(const std::vector<at::Tensor>& tensors) {
-    auto shape = tensors.front().sizes().vec();
-    shape.insert(shape.begin(), std::ssize(tensors));
-    auto rows = at::empty(shape, tensors.front().options());
-    for (std::size_t row = 0; const at::Tensor& tensor : tensors) {
-        if (tensor.is_cpu() && tensor.is_contiguous() && !tensor.is_neg() && tensor.numel() > 0) {
-            std::memcpy(static_cast<char*>(rows.data_ptr()) + (row * tensor.nbytes()), tensor.const_data_ptr(),
-                        tensor.nbytes());
-        } else {
-            rows[static_cast<std::int64_t>(row)].copy_(tensor.detach());
-        }
-        ++row;
-    }
-    return rows;
-}
-
-} // namespace
 
 TermBridge::~TermBridge() {
     for (const auto& [number, tensor] : lent_) {
@@ -38,48 +12,20 @@ TermBridge::~TermBridge() {
     }
 }
 
-void TermBridge::lend(const at::Tensor& tensor, Input row) {
-    const std::int64_t number = program_.lend(std::move(row));
-    lent_[number] = tensor;
-    numbers_[tensor.unsafeGetTensorImpl()] = number;
-}
-
-// A tensor that is passed twice is one input, and so one choice. Those of one kind become one source, from which a
-// network's batch is fetched in one go.
-foreign::Term TermBridge::lend(const std::vector<Term>& arguments) {
-    std::vector<std::vector<at::Tensor>> kinds;
-    for (const Term& argument : arguments) {
-        for_each_tensor(argument, [&](const at::Tensor& tensor) {
-            if (numbers_.try_emplace(tensor.unsafeGetTensorImpl()).second) {
-                const auto kind = std::ranges::find_if(kinds, [&](const auto& known) {
-                    return known[0].sizes() == tensor.sizes() && known[0].options().type_equal(tensor.options());
-                });
-                (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(tensor);
-            }
-        });
+void TermBridge::lend(const std::vector<at::Tensor>& tensors, const std::vector<Input>& rows) {
+    for (std::size_t index = 0; index < tensors.size(); ++index) {
+        const std::int64_t number = program_.lend(rows[index]);
+        lent_[number] = tensors[index];
+        numbers_[tensors[index].unsafeGetTensorImpl()] = number;
     }
-    for (const auto& tensors : kinds) {
-        const auto source = std::make_shared<Dataset>(source_name, stacked(tensors));
-        for (std::int64_t row = 0; const at::Tensor& tensor : tensors) {
-            lend(tensor, {source, row++});
-        }
-    }
-    const foreign::Term list;
-    require(list.unify(all_to_prolog(arguments)));
-    return list;
-}
-
-std::vector<foreign::Term> TermBridge::all_to_prolog(const std::vector<Term>& terms) const {
-    std::vector<foreign::Term> converted;
-    converted.reserve(terms.size());
-    for (const Term& term : terms) {
-        converted.push_back(to_prolog(term));
-    }
-    return converted;
 }
 
 foreign::Term TermBridge::to_prolog(const Term& term) const {
-    const auto parts = all_to_prolog(term.arguments_);
+    std::vector<foreign::Term> parts;
+    parts.reserve(term.arguments_.size());
+    for (const Term& argument : term.arguments_) {
+        parts.push_back(to_prolog(argument));
+    }
     const foreign::Term result;
     const auto& name = term.name_;
     switch (term.kind_) {

@@ -25,7 +25,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2]).
 
-:- public start/1, create/2, attach/1, forget_compiled/0, destroy/1, consult/2, ask/6, plan/4, plan_answers/4, train_with/4.
+:- public create/2, attach/1, forget_compiled/0, destroy/1, consult/2, ask/6, plan/4, plan_answers/4, train_with/4.
 
 :- dynamic
     runtime/2,                          % Module, Program
@@ -33,22 +33,6 @@ Each runtime has a module and a program of its own. Files that are not modules a
     broken/3.                           % Module, File, Errors
 :- thread_local
     parsed/5.                           % Text, Module, Goal, Holes, Names
-
-%!  start(+Ours:boolean) is det.
-%
-%   Run once. A host that has started Prolog itself keeps it as it is.
-
-start(Ours) :-
-    ( Ours == true -> guard_process ; true ),
-    thread_initialization(thread_started).
-
-% A thread inherits the program of the one that started it.
-thread_started :-
-    (   current_prolog_flag(hunch_program, Program),
-        runtime(Module, Program)
-    ->  note_thread(Module)
-    ;   true
-    ).
 
 %!  create(-Module, -Program) is det.
 
@@ -70,6 +54,7 @@ attach(Module) :-
     (   current_prolog_flag(hunch_program, Program)
     ->  true
     ;   set_prolog_flag(hunch_program, Program),
+        mark_host_thread,
         set_prolog_flag(hunch_progress, false),
         set_prolog_flag(debug_on_error, false)
     ),
@@ -88,7 +73,8 @@ forget_compiled :-
 %   Fails, and frees nothing, if a thread that uses the program will not end.
 
 destroy(Module) :-
-    end_threads(Module),
+    runtime(Module, Program),
+    end_threads(Program),
     retract(runtime(Module, Program)),
     forall(retract(loaded(Module, Source)), unload_file(Source)),
     forall(( current_predicate(_, Module:Head),

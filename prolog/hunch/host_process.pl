@@ -1,7 +1,8 @@
 :- module(hunch_host_process,
           [ guard_process/0,
-            note_thread/1,              % +Module
-            end_threads/1               % +Module
+            mark_host_thread/0,
+            has_no_threads/0,
+            end_threads/1               % +Program
           ]).
 
 /** <module> Keeping a knowledge base from taking over its host's process
@@ -11,11 +12,13 @@
 
 :- public allowed_if/4, may_exit/0.
 
-:- dynamic runtime_thread/2.            % Module, Thread
+:- dynamic
+    guarded/0,
+    thread_owner/2.                     % Thread, Owner: `host`, or the program that has started it
 
 %!  guard_process is det.
 %
-%   Run once, if hunch has started Prolog itself.
+%   Run once, if hunch has started Prolog. A host that has started it keeps it as it is.
 
 guard_process :-
     set_prolog_gc_thread(false),                % nothing of Prolog's may be running when the host exits
@@ -28,7 +31,9 @@ guard_process :-
     assertz(user:prolog_trace_interception(_, _, _, nodebug)),
     % Without a signal nothing wakes a sleeper, but a wait for a message can be interrupted.
     message_queue_create(Silent),
-    wrap_predicate(system:sleep(Seconds), hunch_host, _, \+ thread_get_message(Silent, _, [timeout(Seconds)])).
+    wrap_predicate(system:sleep(Seconds), hunch_host, _, \+ thread_get_message(Silent, _, [timeout(Seconds)])),
+    thread_initialization(note_thread),
+    assertz(guarded).
 
 guard(Head, Condition, Action, Type) :-
     wrap_predicate(system:Head, hunch_host, Wrapped, hunch_host_process:allowed_if(Condition, Wrapped, Action, Type)).
@@ -41,28 +46,52 @@ allowed_if(Condition, Goal, Action, Type) :-
 
 may_exit :-
     thread_self(Me),
-    runtime_thread(_, Me).
+    \+ thread_owner(Me, host),
+    thread_property(Me, engine(false)).
 
-%!  note_thread(+Module) is det.
+%!  mark_host_thread is det.
 %
-%   The calling thread was started by the knowledge base of this runtime.
+%   The current engine runs on threads of the host's.
 
-note_thread(Module) :-
+mark_host_thread :-
+    own_thread(host).
+
+% A thread inherits the program of the one that started it.
+note_thread :-
+    ( current_prolog_flag(hunch_program, Program) -> own_thread(Program) ; true ).
+
+own_thread(Owner) :-
     thread_self(Me),
-    (   thread_property(Me, engine(true))
-    ->  true
-    ;   assertz(runtime_thread(Module, Me)),
-        thread_at_exit(retractall(runtime_thread(_, Me)))
+    (   thread_property(Me, engine(false))
+    ->  assertz(thread_owner(Me, Owner)),
+        thread_at_exit(retractall(thread_owner(Me, _)))
+    ;   true
     ).
 
-%!  end_threads(+Module) is semidet.
+other_thread(Thread) :-
+    thread_property(Thread, status(running)),
+    Thread \== main,
+    \+ thread_owner(Thread, host),
+    catch(thread_property(Thread, engine(false)), error(existence_error(_, _), _), fail).
+
+%!  has_no_threads is semidet.
+%
+%   No Prolog runs except in the host's calls.
+
+has_no_threads :-
+    guarded,
+    \+ other_thread(_).
+
+%!  end_threads(+Program) is semidet.
 %
 %   Aborts the threads that a runtime's knowledge base has started. Fails if some still run after two seconds.
 
-end_threads(Module) :-
+end_threads(Program) :-
     between(1, 200, _),
-    (   runtime_thread(Module, _)
-    ->  forall(runtime_thread(Module, Thread), catch(thread_signal(Thread, throw('$aborted')), error(_, _), true)),
+    (   guarded,
+        other_thread(Thread),
+        \+ ( thread_owner(Thread, Owner), Owner \== Program )  % one that is just starting has no owner yet
+    ->  forall(thread_owner(Own, Program), catch(thread_signal(Own, throw('$aborted')), error(_, _), true)),
         sleep(0.01),
         fail
     ;   !

@@ -98,12 +98,14 @@ void ask_many(const Task& task, std::size_t count) {
 
 void single(const Task& task) {
     constexpr std::size_t count = 100;
-    const auto pair = torch::rand({2, 1, 28, 28});
+    // The same pictures for both, as pooling is far faster on one picture over and over than on changing ones.
+    const auto all = torch::stack(task.pictures);
+    const auto pairs = torch::stack({all, all.roll(-1, 0)}, 1).unbind();
     const auto times = compare(
         CLOCK_PROCESS_CPUTIME_ID, 101, [&] { ask_many(task, count); },
         [&] {
             for (std::size_t number = 0; number < count; ++number) {
-                task.bare(pair);
+                task.bare(pairs[number % pairs.size()]);
             }
         });
     report("C++ single query, microseconds", 1e6 * times.first / count);

@@ -95,6 +95,33 @@ TEST_CASE("a repeated query follows every change to the program and the model") 
     CHECK_ERROR(lucky(), "No world agrees");
 }
 
+TEST_CASE("a repeated query notices a change that is made behind the host's back") {
+    Scratch scratch;
+    Runtime runtime = adder(scratch, ":- dynamic good/1.\ngood(0).\nfine(X) :- digit(X, D), good(D).\n");
+    const auto fine = [&] {
+        const auto input = belief({0.7F, 0.2F, 0.1F});
+        CHECK(runtime.prob("fine(?)", input).at(0).probability() == runtime.prob("fine(?)", input).at(0).probability());
+        return runtime.prob("fine(?)", input).at(0).probability();
+    };
+    CHECK(fine() == Approx(0.7));
+    CHECK(runtime.prob("assertz(good(1))").size() == 1);
+    CHECK(fine() == Approx(0.9));
+
+    // The two meet through folders, so that no call into or out of Prolog gives the change away.
+    const auto go = scratch.path("go");
+    const auto done = scratch.path("done");
+    runtime.query(
+        "thread_create((repeat, sleep(0.001), exists_directory(?), !, assertz(good(2)), make_directory(?)), _, "
+        "[detached(true)])",
+        go.string(), done.string());
+    CHECK(fine() == Approx(0.9));
+    std::filesystem::create_directory(go);
+    while (!std::filesystem::exists(done)) {
+        std::this_thread::yield();
+    }
+    CHECK(fine() == Approx(1));
+}
+
 TEST_CASE("a tensor is let go after its query, even by a goal that inspects it") {
     Scratch scratch;
     const Runtime runtime = adder(scratch, "inspected(X, D) :- X =.. [_|_], digit(X, D).");
