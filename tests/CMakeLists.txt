@@ -20,6 +20,11 @@ set_target_properties(test_neural test_host PROPERTIES UNITY_BUILD ON UNITY_BUIL
 target_compile_options(test_neural PRIVATE -O0)
 target_compile_options(test_host PRIVATE -O0)
 
+# Only in a new process do these meet the loading of Prolog's libraries.
+add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*stop*")
+add_test(NAME host_cold_threads COMMAND test_host "--test-case=from a cold start*threads*")
+set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT 120)
+
 add_executable(bench_host EXCLUDE_FROM_ALL bench/host.cpp)
 target_link_libraries(bench_host PRIVATE hunch::hunch)
 target_compile_definitions(bench_host PRIVATE HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -48,7 +48,7 @@ Engine::Engine() {
     }
 }
 
-void Engine::step(const Limits& limits, const std::function<void()>& body) {
+void Engine::step(const std::optional<Limits>& limits, const std::function<void()>& body) {
     bool raised = false;
     Watch::Reason reason{};
     {
@@ -80,7 +80,7 @@ void Engine::forget_compiled() noexcept {
     }
 }
 
-void Engine::run_passively(const Limits& limits, const std::function<void()>& body) {
+void Engine::run_passively(const std::optional<Limits>& limits, const std::function<void()>& body) {
     const Scope scope(*this);
     const fid_t frame = PL_open_foreign_frame();
     BOOST_SCOPE_DEFER[&] { PL_discard_foreign_frame(frame); };

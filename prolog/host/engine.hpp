@@ -34,15 +34,15 @@ public:
     ~Engine() { PL_destroy_engine(handle_); }
 
     /// Runs `body`, which may make terms and call Prolog, inside a Scope. Prolog's exceptions are thrown as Error, and
-    /// those that came from the host as themselves.
-    void step(const Limits& limits, const std::function<void()>& body);
+    /// those that came from the host as themselves. Bookkeeping passes no limits, and then nothing stops it.
+    void step(const std::optional<Limits>& limits, const std::function<void()>& body);
     /// A step with a Scope of its own, whose terms are gone afterwards.
-    void run(const Limits& limits, const std::function<void()>& body) {
+    void run(const std::optional<Limits>& limits, const std::function<void()>& body) {
         const Activity activity;
         run_passively(limits, body);
     }
     /// The same for a body that marks its own Activity, if it has any.
-    void run_passively(const Limits& limits, const std::function<void()>& body);
+    void run_passively(const std::optional<Limits>& limits, const std::function<void()>& body);
 
     /// Frees what it has compiled. That is due after a stop, which can come between any two changes to its caches.
     void forget_compiled() noexcept;

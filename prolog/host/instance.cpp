@@ -19,6 +19,8 @@ void start_once() {
             const std::string locale = std::setlocale(LC_ALL, nullptr); // NOLINT(concurrency-mt-unsafe)
             PL_action(PL_GMP_SET_ALLOC_FUNCTIONS, 0);
             host::start_prolog({"--no-signals", "--sigalert=0", "--no-tty", "--no-packs", "-f", "none"});
+            // Nothing of Prolog's may run when the host exits. Engines copy this flag from the main thread.
+            call("system", "set_prolog_gc_thread", {host::term_of(false)});
             static_cast<void>(std::setlocale(LC_ALL, locale.c_str())); // NOLINT(concurrency-mt-unsafe)
         }
         Watch::install();

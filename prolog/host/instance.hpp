@@ -26,7 +26,9 @@ public:
 
     [[nodiscard]] Loan borrow_engine();
     /// As Engine::run, in any engine.
-    void run(const Limits& limits, const std::function<void()>& body) { borrow_engine()->run(limits, body); }
+    void run(const std::optional<Limits>& limits, const std::function<void()>& body) {
+        borrow_engine()->run(limits, body);
+    }
     void consult(const Limits& limits, const std::filesystem::path& file);
 
     [[nodiscard]] foreign::Term module() const { return host::term_of(module_); }

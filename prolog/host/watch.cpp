@@ -102,6 +102,10 @@ void Watch::on_signal(int signal) {
     if (watch == nullptr || watch->engine_ != PL_thread_self() || watch->reason() == Reason::none) {
         return; // meant for a call that has ended
     }
+    static predicate_t is_autoloading = PL_predicate("is_autoloading", 0, "hunch_host_process");
+    if (PL_call_predicate(nullptr, PL_Q_NODEBUG | PL_Q_PASS_EXCEPTION, is_autoloading, 0) != 0) {
+        return; // the timer tries again
+    }
     watch->delivered_ = watch->reason();
     const term_t ball = PL_new_term_ref();
     if (ball != 0 && PL_put_atom_chars(ball, "$aborted") != 0) {
@@ -112,16 +116,17 @@ void Watch::on_signal(int signal) {
 
 Watch::Reason Watch::reason() const {
     const Reason own = reason_;
-    return own != Reason::none || outer_ == nullptr ? own : outer_->reason();
+    return own != Reason::none || shielded_ || outer_ == nullptr ? own : outer_->reason();
 }
 
-Watch::Watch(const Limits& limits)
-    : engine_(PL_thread_self()), outer_(innermost), innermost_(&innermost),
-      limited_(limits.time || limits.stop.stop_possible() || (outer_ != nullptr && outer_->limited_)) {
+Watch::Watch(const std::optional<Limits>& given)
+    : engine_(PL_thread_self()), outer_(innermost), innermost_(&innermost), shielded_(!given),
+      limited_((given && (given->time || given->stop.stop_possible())) || (outer_ != nullptr && outer_->limited_)) {
     if (!limited_) {
         innermost = this;
         return;
     }
+    const Limits limits = given.value_or(Limits());
     if (limits.stop.stop_requested()) {
         reason_ = Reason::cancelled;
     } else if (limits.time && !(limits.time->count() > 0)) {

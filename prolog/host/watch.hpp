@@ -19,8 +19,8 @@ public:
     static void install();
     [[noreturn]] static void throw_stop(Reason reason);
 
-    /// Throws Stopped if the call is over before it begins.
-    explicit Watch(const Limits& limits);
+    /// Throws Stopped if the call is over before it begins. Without limits it is shielded from outer ones too.
+    explicit Watch(const std::optional<Limits>& given);
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
     ~Watch();
@@ -40,6 +40,7 @@ private:
     Watch* outer_;
     /// This thread's variable for its innermost watch. Under a limit it changes only with the timer's lock.
     Watch** innermost_;
+    bool shielded_;
     bool limited_;
     std::atomic<Reason> reason_ = Reason::none;
     Reason delivered_ = Reason::none;

@@ -2,6 +2,7 @@
           [ guard_process/0,
             mark_host_thread/0,
             has_no_threads/0,
+            is_autoloading/0,
             end_threads/1               % +Program
           ]).
 
@@ -21,7 +22,6 @@
 %   Run once, if hunch has started Prolog. A host that has started it keeps it as it is.
 
 guard_process :-
-    set_prolog_gc_thread(false),                % nothing of Prolog's may be running when the host exits
     guard(halt(_), fail, halt, process),
     guard(thread_exit(_), may_exit, exit, thread),
     guard('$on_signal'(_, _, Old, New), Old == New, handle, signal),
@@ -32,8 +32,22 @@ guard_process :-
     % Without a signal nothing wakes a sleeper, but a wait for a message can be interrupted.
     message_queue_create(Silent),
     wrap_predicate(system:sleep(Seconds), hunch_host, _, \+ thread_get_message(Silent, _, [timeout(Seconds)])),
+    guard_autoloading,
     thread_initialization(note_thread),
     assertz(guarded).
+
+% SWI-Prolog 9.2.9 takes a library whose file it has found to be loaded. Another thread that comes in between finds no
+% predicate there, and after a stop in between no thread ever would.
+guard_autoloading :-
+    (   current_prolog_flag(version, 90209)
+    ->  wrap_predicate('$autoload':library_info(Spec, _, File, Module, Exports), hunch_host, Known,
+                       (   Known
+                       ->  true
+                       ;   '$resolved_source_path'(Spec, File, []),
+                           '$autoload':library_info_from_file(File, Module, Exports)
+                       ))
+    ;   true
+    ).
 
 guard(Head, Condition, Action, Type) :-
     wrap_predicate(system:Head, hunch_host, Wrapped, hunch_host_process:allowed_if(Condition, Wrapped, Action, Type)).
@@ -81,6 +95,14 @@ other_thread(Thread) :-
 has_no_threads :-
     guarded,
     \+ other_thread(_).
+
+%!  is_autoloading is semidet.
+%
+%   A stop has to wait then, or the predicate that is being looked for would stay unknown for good.
+
+is_autoloading :-
+    '$input_context'(Inputs),
+    memberchk(input(autoload, _, _, _), Inputs).
 
 %!  end_threads(+Program) is semidet.
 %

@@ -95,6 +95,23 @@ TEST_CASE("a repeated query follows every change to the program and the model") 
     CHECK_ERROR(lucky(), "No world agrees");
 }
 
+TEST_CASE("a repeated query runs no Prolog") {
+    Scratch scratch;
+    Runtime runtime = adder(scratch);
+    const auto inferences_for = [&](int queries) {
+        const auto count = [&] { return runtime.query("statistics(inferences, N)").front().get<std::int64_t>("N"); };
+        const auto before = count();
+        for (int query = 0; query < queries; ++query) {
+            const auto logits = torch::randn({2, 3}).unbind();
+            CHECK(worst_error(runtime.prob("addition(?, ?, Sum)", logits[0], logits[1]), logits[0], logits[1]) < 1e-9);
+            CHECK(runtime.prob("addition(?, ?, Sum)", logits[0], logits[0]).size() == 3);
+        }
+        return count() - before;
+    };
+    inferences_for(2);
+    CHECK(inferences_for(20) < 2 * inferences_for(2));
+}
+
 TEST_CASE("a repeated query notices a change that is made behind the host's back") {
     Scratch scratch;
     Runtime runtime = adder(scratch, ":- dynamic good/1.\ngood(0).\nfine(X) :- digit(X, D), good(D).\n");
@@ -131,7 +148,7 @@ TEST_CASE("a tensor is let go after its query, even by a goal that inspects it")
     CHECK(first.storage().use_count() == 1);
 }
 
-TEST_CASE("many threads use shared runtimes and their own, while the program changes") {
+TEST_CASE("from a cold start, many threads use shared runtimes and their own, while the program changes") {
     Scratch scratch;
     std::vector<Runtime> shared{adder(scratch), adder(scratch)};
     const auto work = [&](std::size_t number) {

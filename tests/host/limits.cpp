@@ -28,6 +28,30 @@ void check_works(const Runtime& runtime) {
 
 } // namespace
 
+TEST_CASE("from a cold start, a stop at any moment leaves the runtime right") {
+    Scratch scratch;
+    Runtime runtime;
+    runtime.add_network("net", Identity{});
+    const auto file = scratch.write("sums.pl", std::string(":- use_module(library(assoc)).\n") + sums);
+    const auto input = belief({0.7F, 0.2F, 0.1F});
+    const auto until_done = [&](const std::function<double(Runtime)>& call) {
+        for (std::chrono::duration<double> time = 10us;; time *= 1.1) {
+            try {
+                return call(runtime.with({.time = time}));
+            } catch (const TimeLimitExceeded&) { // NOLINT(bugprone-empty-catch): try again with more time
+            }
+        }
+    };
+    until_done([&](Runtime limited) { return limited.consult(file), 0; });
+    CHECK(until_done([&](const Runtime& limited) { return limited.prob("digit(?, 0)", input).at(0).probability(); }) ==
+          Approx(0.7));
+    CHECK(until_done([&](const Runtime& limited) { return limited.why("digit(?, 1)", input).probability(); }) ==
+          Approx(0.2));
+    CHECK(until_done([&](Runtime limited) {
+              return limited.query("bounds(digit(?, 2), Lower, _)", input).front().get<double>("Lower");
+          }) == Approx(0.1));
+}
+
 TEST_CASE("a time limit ends any loop, whatever it catches, and the runtime lives on") {
     Scratch scratch;
     Runtime runtime = adder(scratch, endless);
