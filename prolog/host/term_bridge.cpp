@@ -1,7 +1,6 @@
 #include "prolog/host/term_bridge.hpp"
 
 #include "engine/error.hpp"
-#include "neural/data/dataset.hpp"
 
 namespace hunch {
 
@@ -13,20 +12,15 @@ TermBridge::~TermBridge() {
     }
 }
 
-/// A tensor that is passed twice is one input, and so one choice.
-std::int64_t TermBridge::lend(const at::Tensor& tensor) {
-    if (!tensor.defined()) {
-        fail("an argument is an undefined tensor");
+void TermBridge::lend(const std::vector<at::Tensor>& tensors, const std::vector<Input>& rows) {
+    for (std::size_t index = 0; index < tensors.size(); ++index) {
+        const std::int64_t number = program_.lend(rows[index]);
+        lent_[number] = tensors[index];
+        numbers_[tensors[index].unsafeGetTensorImpl()] = number;
     }
-    const auto [entry, is_new] = numbers_.try_emplace(tensor.unsafeGetTensorImpl());
-    if (is_new) {
-        entry->second = program_.lend(std::make_shared<Dataset>("host_tensor", tensor.detach().clone().unsqueeze(0)));
-        lent_[entry->second] = tensor;
-    }
-    return entry->second;
 }
 
-foreign::Term TermBridge::to_prolog(const Term& term) {
+foreign::Term TermBridge::to_prolog(const Term& term) const {
     std::vector<foreign::Term> parts;
     parts.reserve(term.arguments_.size());
     for (const Term& argument : term.arguments_) {
@@ -43,7 +37,15 @@ foreign::Term TermBridge::to_prolog(const Term& term) {
         require(PL_put_chars(result.handle(), PL_STRING | REP_UTF8, name.size(), name.data()) != 0);
         break;
     case Term::Kind::list: require(result.unify(parts)); break;
-    case Term::Kind::tensor: return foreign::compound("host_tensor", lend(term.tensor_));
+    case Term::Kind::tensor: {
+        const auto number = numbers_.find(term.tensor_.unsafeGetTensorImpl());
+        if (number == numbers_.end()) {
+            fail("a host predicate can't give a tensor; pass it to the query, or add it as a data set");
+        }
+        require(PL_unify_functor(result.handle(), foreign::host_tensor_functor()) != 0 &&
+                result.argument(1).unify(number->second));
+        break;
+    }
     case Term::Kind::other:
         require(PL_put_term_from_chars(result.handle(), REP_UTF8 | CVT_EXCEPTION, name.size(), name.data()) != 0);
         break;
@@ -79,6 +81,14 @@ Term TermBridge::from_prolog(foreign::Term term, int depth) const {
         other.kind_ = Term::Kind::other;
         return other;
     }
+}
+
+std::shared_ptr<const Answer::Bindings> TermBridge::bindings(foreign::Term names) const {
+    const auto all = std::make_shared<Answer::Bindings>();
+    names.for_each([&](foreign::Term binding) {
+        all->emplace_back(binding.argument(1).as<std::string>(), from_prolog(binding.argument(2)));
+    });
+    return all;
 }
 
 Term TermBridge::compound_from_prolog(foreign::Term term, int depth) const {

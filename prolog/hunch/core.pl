@@ -5,6 +5,8 @@
             learned_probabilities/3,
             % table.cpp
             csv_open/3, csv_row/5,
+            % callbacks.cpp
+            call_back/2,
             % slots.cpp
             abstract_rows/4, fill_slots/3, free_of_rows/2,
             % grounding.cpp
