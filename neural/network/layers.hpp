@@ -11,6 +11,10 @@ namespace hunch {
 struct LayerSpec {
     std::string name;
     std::vector<double> arguments;
+
+    [[nodiscard]] bool has_weights() const {
+        return name == "conv" || name == "linear" || name == "tensor" || name == "batch_norm" || name.ends_with("lstm");
+    }
 };
 
 /// A chain of layers whose input sizes follow from the data. Several arguments are joined along their first axis.

@@ -222,11 +222,8 @@ void Network::teach(std::span<const double> means) {
 }
 
 std::optional<double> Network::base_rate(const Head& head) const {
-    if (!trained_ && given_) {
-        return 1.0 / head.outcomes;
-    }
-    if (!trained_ && !(state_ && parameters().empty())) {
-        return std::nullopt;
+    if (!trained_) {
+        return given_ ? std::optional(1.0 / head.outcomes) : std::nullopt;
     }
     const auto& rates = state_->base_rates;
     const double rate = head.column < rates.size() ? rates[head.column] : 1.0 / head.outcomes;

@@ -14,13 +14,23 @@
 
 namespace hunch::foreign {
 
-Scene scene_of(const Program& program, const Plan& plan, Term term) {
+std::vector<Input> InputReader::operator()(Term list) {
+    std::vector<Input> inputs;
+    list.for_each([&](Term term) {
+        const Input input = program_.input(term);
+        const bool is_constant = dynamic_cast<const Constant*>(input.source.get()) != nullptr;
+        inputs.push_back(is_constant ? constants_.try_emplace(term.written(), input).first->second : input);
+    });
+    return inputs;
+}
+
+Scene scene_of(InputReader& inputs, const Plan& plan, Term term) {
     Scene scene;
     term.argument(1).for_each([&](Term atom) {
         const Term layer = atom.argument(4);
         scene.atoms.push_back({.family = atom.argument(1).as<std::size_t>(),
                                .column = atom.argument(2).as<std::size_t>(),
-                               .inputs = program.inputs(atom.argument(3)),
+                               .inputs = inputs(atom.argument(3)),
                                .first_weight = std::nullopt,
                                .fixed = std::nullopt});
         if (PL_is_integer(layer.handle()) != 0) {
@@ -29,9 +39,8 @@ Scene scene_of(const Program& program, const Plan& plan, Term term) {
             scene.atoms.back().fixed = layer.argument(1).as<std::size_t>();
         }
     });
-    term.argument(2).for_each([&](Term pair) {
-        scene.groundings.push_back({pair.argument(1).as<std::size_t>(), program.inputs(pair.argument(2))});
-    });
+    term.argument(2).for_each(
+        [&](Term pair) { scene.groundings.push_back({pair.argument(1).as<std::size_t>(), inputs(pair.argument(2))}); });
     return scene;
 }
 
@@ -80,8 +89,9 @@ RuleSet::Group group_of(const RuleSet& rules, Term term) {
 
 /// The settled field of one goal's scene.
 struct Estimate {
-    Estimate(const std::shared_ptr<const RuleSet>& rules, const Scene* scene, at::Tensor rule_weights)
-        : field(rules, {&scene, 1}, nullptr), weights(std::move(rule_weights)) {}
+    Estimate(const std::shared_ptr<const RuleSet>& rules, const Scene* scene, at::Tensor rule_weights,
+             InputReader reader)
+        : field(rules, {&scene, 1}, nullptr), weights(std::move(rule_weights)), inputs(std::move(reader)) {}
 
     /// `priors` are the weights of the plan, which get the field's probabilities. False if it has not converged.
     bool settle(const Plan& plan, std::span<double> priors, std::size_t iterations) {
@@ -117,6 +127,7 @@ struct Estimate {
 
     Field field;
     at::Tensor weights;
+    InputReader inputs;
 };
 
 void define_rule_sets(const Definitions& define) {
@@ -153,9 +164,11 @@ void define_estimates(const Definitions& define) {
         const auto rules = rules_term.shared<RuleSet>();
         const Term plan_term = question.argument(1);
         const Plan& plan = plan_term.object<Plan>();
-        const Scene scene = scene_of(program, plan, question.argument(2));
+        InputReader inputs(program);
+        const Scene scene = scene_of(inputs, plan, question.argument(2));
         const auto left_out = at::tensor(settings.argument(2).as<std::vector<std::int64_t>>());
-        const auto estimate = std::make_shared<Estimate>(rules, &scene, rules->weights.index_fill(0, left_out, 0));
+        const auto estimate =
+            std::make_shared<Estimate>(rules, &scene, rules->weights.index_fill(0, left_out, 0), std::move(inputs));
         std::vector<double> priors(plan.circuit.weight_count());
         for (std::size_t layer = 0; layer < plan.choices.size(); ++layer) {
             if (const auto& distribution = plan.choices[layer]->distribution) {
@@ -167,7 +180,7 @@ void define_estimates(const Definitions& define) {
     });
     define("estimate_row", [](Program& program, Estimate& estimate, std::size_t family, Term inputs, Term list) {
         const std::shared_lock lock(program.mutex);
-        const auto row = estimate.field.row(family, program.inputs(inputs));
+        const auto row = estimate.field.row(family, estimate.inputs(inputs));
         return row && list.unify(numbers(estimate.field.beliefs()[family][*row]));
     });
     // For `variable(Family, Inputs, Column, Rival)`, lists `Rule-Grounding-Amount`.
@@ -175,7 +188,7 @@ void define_estimates(const Definitions& define) {
         const std::shared_lock lock(program.mutex);
         const auto family = variable.argument(1).as<std::size_t>();
         std::vector<Term> terms;
-        if (const auto row = estimate.field.row(family, program.inputs(variable.argument(2)))) {
+        if (const auto row = estimate.field.row(family, estimate.inputs(variable.argument(2)))) {
             for (const auto& [rule, grounding, amount] :
                  estimate.field.pushes(family, *row, variable.argument(3).as<std::int64_t>(),
                                        variable.argument(4).as<std::int64_t>(), estimate.weights)) {

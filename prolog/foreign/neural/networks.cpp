@@ -34,15 +34,13 @@ struct Settings {
     std::function<void(const Module&)> fill;
 };
 
-ModuleFactory layers_of(Term list, const Settings& settings) {
+std::vector<LayerSpec> layers_of(Term list) {
     std::vector<LayerSpec> layers;
     list.for_each([&](Term layer) {
         layers.push_back(
             {.name = layer.argument(1).as<std::string>(), .arguments = layer.argument(2).as<std::vector<double>>()});
     });
-    return [make = layer_chain(std::move(layers)), settings](const auto& arguments, const auto& random) {
-        return settings.apply(make(arguments, random));
-    };
+    return layers;
 }
 
 ModuleFile scores() {
@@ -62,8 +60,13 @@ std::shared_ptr<Network> make_network(const std::string& name, Term source, cons
         return backbones.empty() ? own : fmt::format("on({},{})", backbones.front(), own);
     };
     if (source.name() == "layers") {
-        return std::make_shared<Network>(name, architecture(source.argument(1).as<std::string>()),
-                                         layers_of(source.argument(2), settings), static_cast<bool>(settings.fill));
+        const auto layers = layers_of(source.argument(2));
+        const auto factory = [make = layer_chain(layers), settings](const auto& arguments, const auto& random) {
+            return settings.apply(make(arguments, random));
+        };
+        const bool needs_no_training = settings.fill || std::ranges::none_of(layers, &LayerSpec::has_weights);
+        return std::make_shared<Network>(name, architecture(source.argument(1).as<std::string>()), factory,
+                                         needs_no_training);
     }
     const auto file = source.name() == "file" ? load_module(source.argument(1).as<Path>()) : scores();
     if (std::ranges::none_of(file.module.tensors, [](const auto& named) { return named.second.requires_grad(); })) {

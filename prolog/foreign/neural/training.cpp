@@ -85,7 +85,8 @@ void define_all(const Definitions& define) {
         const auto plan = plan_term.shared<Plan>();
         if (is_possible(*plan)) {
             const std::shared_lock lock(program.mutex);
-            examples.add(plan, scene_of(program, *plan, scene));
+            InputReader inputs(program);
+            examples.add(plan, scene_of(inputs, *plan, scene));
         }
         return is_possible(*plan);
     });

@@ -68,15 +68,14 @@ require_new(Module, Name/Arity) :-
     ;   true
     ).
 
-% While a file is reloaded, its predicates exist without clauses.
-is_defined(Module:Head) :-
+% While a file is reloaded, its predicates exist without clauses. What a module inherits from `user` it may redefine.
+is_defined(Module:Atom) :-
+    functor(Atom, Name, Arity),
     functor(Head, Name, Arity),
     current_predicate(Module:Name/Arity),
-    predicate_property(Module:Head, implementation_module(Home)),
-    (   Home == Module
-    ->  ( predicate_property(Module:Head, foreign) ; predicate_property(Module:Head, dynamic) ; \+ \+ clause(Module:Head, _) )
-    ;   predicate_property(Module:Head, system)
-    ;   Home \== user
+    (   predicate_property(Module:Head, imported_from(_))
+    ->  ( current_predicate(system:Name/Arity) ; Module == user ; \+ current_predicate(user:Name/Arity) )
+    ;   ( predicate_property(Module:Head, foreign) ; predicate_property(Module:Head, dynamic) ; clause(Module:Head, _) )
     ),
     !.
 
