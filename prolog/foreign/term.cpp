@@ -1,5 +1,7 @@
 #include "prolog/foreign/term.hpp"
 
+#include <boost/scope/defer.hpp>
+
 namespace hunch::foreign {
 
 namespace {
@@ -41,6 +43,10 @@ Box& box_of(Term term) {
 }
 
 std::string text_of(Term term, unsigned conversions) {
+    // Prolog frees its text buffers only when a foreign predicate returns, and a host's call is none.
+    buf_mark_t mark = 0;
+    PL_mark_string_buffers(&mark);
+    BOOST_SCOPE_DEFER[&] { PL_release_string_buffers_from_mark(mark); };
     char* bytes = nullptr;
     std::size_t length = 0;
     require(PL_get_nchars(term.handle(), &length, &bytes, conversions | REP_UTF8 | CVT_EXCEPTION | BUF_DISCARDABLE) !=

@@ -1,6 +1,7 @@
 #include "tests/host/sums.hpp"
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 #include <atomic>
 #include <clocale>
@@ -43,6 +44,18 @@ TEST_CASE("the threads of a knowledge base end with its runtime") {
     }
     CHECK(ticks.use_count() == 1);
     CHECK(Runtime().query("thread_join(ticker, Status)").front().get("Status").text() == "exception('$aborted')");
+}
+
+TEST_CASE("queries leave no memory behind") {
+    Runtime runtime;
+    const auto in_use_after = [&](int queries) {
+        for (int query = 0; query < queries; ++query) {
+            runtime.query("Name = ?, Term = f(Name, ?)", "é", torch::zeros({100}));
+        }
+        return mallinfo2().uordblks;
+    };
+    const auto before = in_use_after(10);
+    CHECK(in_use_after(3000) < before + 200'000);
 }
 
 TEST_CASE("the host keeps its signals and its locale") {
