@@ -46,6 +46,15 @@ Field::Field(std::shared_ptr<const RuleSet> rules, std::span<const Scene* const>
     run_networks(random);
     messages_ = zeros();
     from_goals_ = zeros();
+    for (const auto& [family, row, column, outcome] : fixed_) {
+        const auto logits = from_goals_[family][static_cast<std::int64_t>(row)];
+        if (rules_->families[family].exclusive) {
+            logits.fill_(impossible)[static_cast<std::int64_t>(outcome)] = 0;
+        } else {
+            logits[static_cast<std::int64_t>(column)] = outcome == 0 ? -impossible : impossible;
+        }
+    }
+    given_ = each(from_goals_, [&](std::size_t family) { return from_goals_[family].clone(); });
 }
 
 void Field::add(const Scene& scene) {
@@ -53,8 +62,11 @@ void Field::add(const Scene& scene) {
         rows.of_scene.clear();
     }
     auto& links = links_.emplace_back();
-    for (const auto& [family, column, inputs, first_weight] : scene.atoms) {
+    for (const auto& [family, column, inputs, first_weight, fixed] : scene.atoms) {
         const auto row = static_cast<std::size_t>(add_row(family, inputs));
+        if (fixed) {
+            fixed_.push_back({.family = family, .row = row, .column = column, .outcome = *fixed});
+        }
         if (first_weight) {
             read_[family][column] = true;
             links.push_back({.family = family,
@@ -166,8 +178,9 @@ Tables Field::messages(const Tables& beliefs, const at::Tensor& weights) const {
 }
 
 void Field::consult(const Goals& goals) {
-    priors_ = normalised(
-        each(scores_, [&](std::size_t family) { return (scores_[family] + messages_[family]).to(at::kDouble); }));
+    priors_ = normalised(each(scores_, [&](std::size_t family) {
+        return (scores_[family] + messages_[family] + given_[family]).to(at::kDouble);
+    }));
     priors_ = each(priors_, [&](std::size_t family) { return priors_[family].contiguous(); });
     goals_are_open_ = false;
     goals();

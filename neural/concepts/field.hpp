@@ -31,7 +31,7 @@ public:
     /// Has the goals revise their variables once more.
     void consult(const Goals& goals);
     /// Adds to a family's logits.
-    void tilt(std::size_t family, const at::Tensor& logits) { messages_[family] = messages_[family] + logits; }
+    void tilt(std::size_t family, const at::Tensor& logits) { messages_[family] = messages_[family].add(logits); }
 
     /// What is believed of the scene's atoms apart from its goal, as weights of its circuit.
     void write_priors(std::size_t scene, std::span<double> weights);
@@ -71,6 +71,9 @@ private:
     struct Link {
         std::size_t family, first_entry, first_weight;
     };
+    struct Fixed {
+        std::size_t family, row, column, outcome;
+    };
 
     void add(const Scene& scene);
     std::int64_t add_row(std::size_t family, std::span<const Input> inputs);
@@ -84,7 +87,8 @@ private:
     std::vector<Groundings> groundings_;
     std::vector<std::vector<Link>> links_;
     std::vector<std::vector<bool>> read_;
-    Tables scores_, messages_, from_goals_, priors_, observed_;
+    std::vector<Fixed> fixed_;
+    Tables scores_, messages_, from_goals_, given_, priors_, observed_;
     std::vector<bool> has_hidden_;
     bool goals_are_open_ = false;
 };

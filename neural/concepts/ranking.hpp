@@ -9,8 +9,6 @@ struct Classes {
     struct Concept {
         Head head;
         std::size_t outcome = 0;
-        /// Which of the class's inputs it reads.
-        std::vector<std::size_t> arguments;
     };
     struct Condition {
         std::size_t concept_index = 0;
@@ -20,9 +18,11 @@ struct Classes {
     std::vector<Concept> concepts;
     std::vector<std::vector<Condition>> bodies;
 
-    /// For each body, the geometric mean over its conditions of how many times likelier each is for these inputs than
+    /// The probability of each concept.
+    [[nodiscard]] std::vector<double> predict(const Input& input) const;
+    /// For each body, the geometric mean over its conditions of how many times likelier each is now than
     /// it was in training. A plain product would favour short bodies and common concepts.
-    [[nodiscard]] std::vector<double> scores(std::span<const Input> inputs) const;
+    [[nodiscard]] std::vector<double> scores(std::span<const double> probabilities) const;
 };
 
 } // namespace hunch

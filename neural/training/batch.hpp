@@ -20,7 +20,7 @@ public:
 
     /// With `em`, the networks run in a field, and the circuits revise what it believes.
     Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
-          LabelShares& shares, VariationalEm* em);
+          LabelShares& shares, VariationalEm* em = nullptr);
 
     [[nodiscard]] double total_loss() const;
     [[nodiscard]] const VariationalEm::Losses& variational_losses() const { return losses_; }

@@ -32,6 +32,8 @@ struct Program {
     [[nodiscard]] bool looks_like_row(Term term) const;
     /// Empty unless the term names a row that exists.
     [[nodiscard]] std::optional<Input> find_row(Term term) const;
+    /// For a host's tensor inside the name of a data set, as in `img(host_tensor(3))`, that data set. Otherwise null.
+    [[nodiscard]] std::shared_ptr<const Source> preparer_of(Term term) const;
     /// A row, a slot or numbers. Anything else is an error.
     [[nodiscard]] Input input(Term term) const;
     [[nodiscard]] std::vector<Input> inputs(Term list) const;

@@ -1,12 +1,11 @@
 #include "engine/error.hpp"
 #include "neural/data/dataset.hpp"
 #include "neural/network/network.hpp"
+#include "neural/network/training_mode.hpp"
 #include "prolog/host/callbacks.hpp"
 #include "prolog/host/probability.hpp"
 #include "prolog/host/query.hpp"
 
-#include <ATen/CPUGeneratorImpl.h>
-#include <boost/scope/defer.hpp>
 #include <hunch/runtime.hpp>
 
 namespace hunch {
@@ -15,28 +14,6 @@ using host::call;
 using host::term_of;
 
 namespace {
-
-/// Layers such as dropout draw from LibTorch's global generator. While training, they get ours, so that the seed
-/// decides and the host's own random numbers are left as they were.
-at::Tensor forward_training(torch::nn::Module& module, const Runtime::Forward& forward,
-                            const std::vector<at::Tensor>& arguments, at::Generator ours) {
-    static std::mutex global_in_use;
-    const std::scoped_lock lock(global_in_use);
-    at::Generator global = at::detail::getDefaultCPUGenerator();
-    const auto swap_states = [&] {
-        const std::scoped_lock both(global.mutex(), ours.mutex());
-        const auto state = global.get_state();
-        global.set_state(ours.get_state());
-        ours.set_state(state);
-    };
-    swap_states();
-    module.train();
-    BOOST_SCOPE_DEFER[&] {
-        module.eval();
-        swap_states();
-    };
-    return forward(arguments);
-}
 
 /// Faults that LibTorch or hunch find in a model are reported with its name and input. Others are the host's own.
 template <class Result, class... Parameters>
@@ -96,12 +73,14 @@ Runtime Runtime::with(Limits limits) const {
 
 void Runtime::consult(const std::filesystem::path& file) { instance_->consult(limits_, file); }
 
-void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward) {
+void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::nn::Module>& module, Forward forward,
+                         const NetworkOptions& options) {
     module->eval();
     Module adapted{.forward =
                        [module, forward = std::move(forward)](const std::vector<at::Tensor>& arguments,
                                                               const at::Generator* random) {
-                           return random != nullptr ? forward_training(*module, forward, arguments, *random)
+                           return random != nullptr ? in_training_mode([&](bool on) { module->train(on); }, *random,
+                                                                       [&] { return forward(arguments); })
                                                     : forward(arguments);
                        },
                    .tensors = {}};
@@ -110,7 +89,7 @@ void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::n
             adapted.tensors[named.key()] = named.value();
         }
     }
-    give_network(*instance_, name, std::move(adapted));
+    give_network(*instance_, name, with_options(std::move(adapted), options));
 }
 
 void Runtime::add_fitted(const std::string& name, std::function<at::Tensor(const at::Tensor&)> predict,

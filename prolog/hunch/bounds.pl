@@ -10,6 +10,8 @@ the choices that it read.
 */
 
 :- use_module(core).
+:- use_module(concepts, [has_scene_rules/0]).
+:- autoload('concepts/exact', [with_scene_rules/4]).
 :- use_module(choice, [likeliest/3, outcome_probabilities/3]).
 :- use_module(evidence).
 :- use_module(ground, [reporting_signals/1]).
@@ -90,7 +92,8 @@ sketched(Module:Goal, Deadline, Lower, Upper) :-
 % The heap holds the regions still to settle, each as the outcomes that define it, by their negated probability.
 searched(Module:Goal, Deadline, Lower, Upper) :-
     refresh,
-    evidence_goal(Module, Evidence),
+    evidence_goal(Module, inference, Stated),
+    ( has_scene_rules -> with_scene_rules(Module:Goal, Module:Stated, [], Evidence) ; Evidence = Stated ),
     singleton_heap(Heap, -1.0, []),
     Test = Module:( \+ \+ Evidence -> ( Goal -> Verdict = with ; Verdict = without ) ; Verdict = excluded ),
     search(state(Heap, 0.0, 0.0), 1, Test-Verdict, Deadline, Lower, Upper).

@@ -5,6 +5,8 @@
             learned_probabilities/3,
             % callbacks.cpp
             call_back/2,
+            % table.cpp
+            csv_open/3, csv_row/5,
             % slots.cpp
             abstract_rows/4, fill_slots/3, free_of_rows/2,
             % grounding.cpp
@@ -18,6 +20,8 @@
             % plans.cpp
             plan_new/5, plan_variables/2, plan_probabilities/4, plan_probabilities_under/3,
             search_new/4, search_next/4,
+            % explanations.cpp
+            plan_nearest/6, replace_file/2,
             % sketches.cpp
             sketch_new/5, sketch_check/1, sketch_bounds/6
           ]).

@@ -7,6 +7,8 @@
             list_rules/0,
             has_markov_logic/0,
             program_declarations/1,     % -Declarations
+            markov_declarations/2,      % +Use, -Declarations
+            whole_network/1,            % -Declarations
             is_unknown/1                % +Goal
           ]).
 
@@ -19,8 +21,12 @@ also gets a clause that makes each of its atoms a fair coin, which is how prob/2
 */
 
 :- use_module(core, [current_program/1]).
+:- use_module(concepts, [has_scene_rules/0, may_have_concept_rules/0]).
+:- autoload('concepts/estimate', [scene_marginal/3]).
+:- autoload('concepts/statements', [couples_networks/0, network_declarations/2]).
+:- autoload(question, [refresh/0]).
 :- autoload(model, [in_program/2]).
-:- autoload('markov/declarations', [rule_expansion/4, unknown_expansion/3]).
+:- autoload('markov/declarations', [bare_rule_expansion/3, rule_expansion/4, unknown_expansion/3]).
 :- autoload('markov/inference', [atom_marginal/3, best_world/3]).
 :- autoload('markov/learn', [learn_program/2]).
 :- autoload('markov/weights', [current_weight/3, print_rules/0]).
@@ -50,12 +56,22 @@ also gets a clause that makes each of its atoms a fair coin, which is how prob/2
 %       `exact`, `mean_field` or `mc_sat`. If it is unbound, each component is exact if it is small enough, and Method
 %       is bound to what gave the answer. An estimate that nobody asked for draws a warning.
 %     - samples(Count), iterations(Count), seed(Integer)
+%     - without(File:Line)
+%       Leaves out a rule over concepts.
 
 marginal(Atom, Probability) :-
-    atom_marginal(Atom, Probability, []).
+    marginal(Atom, Probability, []).
 
 marginal(Atom, Probability, Options) :-
-    atom_marginal(Atom, Probability, Options).
+    (   Atom = _:Goal,
+        nonvar(Goal),
+        may_have_concept_rules,
+        refresh,
+        has_scene_rules,
+        ( \+ is_unknown(Atom) ; couples_networks )
+    ->  scene_marginal(Atom, Probability, Options)
+    ;   atom_marginal(Atom, Probability, Options)
+    ).
 
 %!  most_probable(-World:list, :Options:list) is det.
 %
@@ -112,6 +128,23 @@ program_declaration(Declaration) :-
     current_program(Program),
     in_program(Program, Module).
 
+%!  markov_declarations(+Use:oneof([inference, training]), -Declarations:list) is det.
+%!  whole_network(-Declarations:list) is det.
+%
+%   Without the rules that are grounded for each goal's scene. For the second, these must not matter to the others.
+
+markov_declarations(Use, Declarations) :-
+    ( may_have_concept_rules -> network_declarations(Use, Declarations) ; program_declarations(Declarations) ).
+
+whole_network(Declarations) :-
+    (   may_have_concept_rules,
+        refresh,
+        has_scene_rules,
+        couples_networks
+    ->  throw(error(concept(coupled), _))
+    ;   markov_declarations(inference, Declarations)
+    ).
+
 %!  is_unknown(+Goal:pair) is semidet.
 %
 %   Goal, which is `Module:Atom`, is of an unknown predicate.
@@ -156,7 +189,7 @@ expand_implication(Term, Expanded) :-
     ->  true
     ;   uses_hunch(Module),
         \+ current_op(_, _, Module:chr_constraint),
-        throw(error(bad_clause('a rule must begin with weight(W) :: or hard ::', Term), _))
+        bare_rule_expansion(Module, Term, Expanded)
     ).
 
 :- multifile system:term_expansion/2.

@@ -1,5 +1,6 @@
 :- module(hunch_question,
           [ question/5,                 % +Purpose, +Goal, +Given, -Question, -Rows
+            plain_question/5,           % +Purpose, +Goal, +Given, -Question, -Rows
             refresh/0,
             forget_questions/0,
             declarations_changed/0
@@ -26,10 +27,13 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- use_module(evidence).
 :- use_module(analysis, [forget_analysis/0, mentions_rows/1, program_changed/0]).
 :- use_module(choice, [readings_expected/0]).
+:- use_module(concepts, [has_scene_rules/0]).
 :- use_module(control, [pass_signal/1]).
+:- use_module(fixed, [fixed_choices/1]).
 :- use_module(leaves, [variable_choice/3]).
 :- use_module(outputs).
 :- use_module(procedures, [forget_translations/0, translation_interrupted/0]).
+:- autoload('concepts/exact', [with_scene_rules/4]).
 :- autoload('gabl/ctc', [with_all_words/3]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
@@ -56,6 +60,7 @@ refresh :-
         )
     ->  true
     ;   nb_setval(hunch_declarations, none),
+        nb_setval(hunch_scene_rules, none),
         forget_questions,
         forget_translations,
         forget_analysis,
@@ -86,13 +91,23 @@ forget_questions :-
 %   and `sketch` finds out whether Goal can hold.
 
 question(Purpose, Goal, Given, Question, Rows) :-
+    ( has_scene_rules -> with_scene_rules(Goal, Given, [], Ruled) ; Ruled = Given ),
+    plain_question(Purpose, Goal, Ruled, Question, Rows).
+
+%!  plain_question(+Purpose, +Goal, +Given, -Question, -Rows:list) is det.
+%
+%   As question/5, without the rules of the goal's scene. The purpose may be `vem`, which is `train` with the choices.
+
+plain_question(Purpose, Goal, Given, Question, Rows) :-
     nb_getval(hunch_cache, Cache),
     current_program(Program),
     Key = Goal-Given,
+    fixed_choices(Fixed),
     (   ( \+ acyclic_term(Key) ; \+ term_attvars(Key, []) ; grounding_now )
     ->  Rows = [],
         reporting_signals(concrete_question(Purpose, Key, Question, _, _))
-    ;   abstract_rows(Program, Key, Shape, Rows),
+    ;   Fixed == none,
+        abstract_rows(Program, Key, Shape, Rows),
         Rows \== [],
         (   trie_lookup(Cache, plan(Purpose, Shape), Question)
         ->  true
@@ -100,11 +115,11 @@ question(Purpose, Goal, Given, Question, Rows) :-
         )
     ->  true
     ;   Rows = [],
-        (   trie_lookup(Cache, plan(Purpose, Key), Question)
+        (   trie_lookup(Cache, plan(Purpose, Key-Fixed), Question)
         ->  true
         ;   make_room(Roomy),
             reporting_signals(concrete_question(Purpose, Key, Question, Edges, Lasting)),
-            remember(Roomy, plan(Purpose, Key), Question, Edges, Lasting)
+            remember(Roomy, plan(Purpose, Key-Fixed), Question, Edges, Lasting)
         )
     ).
 
@@ -166,7 +181,7 @@ compile(Purpose, Context, (Module:_)-Given, Answers0, question(Plan, Table, Choi
         ( Purpose == sketch -> sketch_check(Plan) ; true )
     ;   plan_new(Grounding, Evidence, Formulas, Plan, Edges)
     ),
-    (   Purpose \== ask
+    (   \+ memberchk(Purpose, [ask, vem])
     ->  Choices = []
     ;   plan_variables(Plan, Variables),
         maplist(variable_choice(Context), Variables, Choices)
@@ -177,7 +192,8 @@ evidence_formula(Context, Module, Given, Formula) :-
     (   term_attvars(Given, []),
         trie_lookup(Memo, evidence(Module, Given), Known)
     ->  Formula = Known
-    ;   evidence_goal(Module, Evidence),
+    ;   ( Given == hunch_concepts:in_training -> Use = training ; Use = inference ),
+        evidence_goal(Module, Use, Evidence),
         (   arg(3, Context, abstract),
             mentions_rows(Evidence)
         ->  throw(hunch_signal(needs_rows))
@@ -257,7 +273,7 @@ shape_answers(Purpose, Context, Goal, Answers) :-
     (   open_output(Goal, Open, Output, Value),
         (   trie_lookup(Memo, family(Open), State)
         ->  ( State == seen -> ground_family(Context, Open, Output) ; State == ground )
-        ;   Purpose == train
+        ;   memberchk(Purpose, [train, vem])
         ->  ground_family(Context, Open, Output)
         ;   trie_insert(Memo, family(Open), seen),
             fail

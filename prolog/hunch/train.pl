@@ -1,6 +1,7 @@
 :- module(hunch_train,
           [ train/3,                    % :Goal, :Examples, :Options
-            accuracy/4                  % :Goal, +Output, :Examples, -Share
+            accuracy/4,                 % :Goal, +Output, :Examples, -Share
+            add_example/4               % +Program, +Purpose, +Goal, +Set
           ]).
 
 /** <module> Training and testing
@@ -10,6 +11,8 @@
 :- use_module(choice, [readings_expected/0]).
 :- use_module(model, [model_changed/0]).
 :- use_module(question).
+:- autoload('concepts/examples', [add_scene_example/4, keep_weights/1, training_rules/1]).
+:- autoload('explain/report', [train_reporting/4]).
 :- autoload('gabl/examples', [add_reading/3, add_revisable/5, revise_epoch/3]).
 :- autoload('gabl/validation', [guarded/5, validate/3]).
 :- autoload(neural,
@@ -31,10 +34,12 @@
 %   make these probable. Ctrl-C ends training early, and keeps what was learned. Options are:
 %
 %     - method(Method)
-%       `exact` (default), `abduce` or best(Count)
+%       `exact` (default), `abduce`, best(Count) or `vem`
 %     - epochs(Count), batch(Examples), seed(Integer), learning_rate(Peak), threads(Count)
 %     - progress(Bool)
 %       Report on standard error. The default is the flag `hunch_progress`.
+%     - report(File)
+%       Write an HTML page with the curves, and the examples that conflict most with the knowledge base.
 %     - monitor(:Closure), every(Examples)
 %       Call Closure with a dict after each epoch, and after every so many examples. Training ends if it fails.
 %     - labelled(:Goal, :Examples), sample(Count)
@@ -44,18 +49,28 @@
 %     - targets(Kind), threshold(Probability), length_bonus(Number), revise(:Goal)
 %       For goals that read a word: `soft` or `hard` targets under `abduce`, the least probability of an entry that is
 %       not rejected, the favour that CTC shows to long entries, and a goal that binds the word in place of the search.
+%     - alpha(Share), beta(Share), gamma(Share), sweeps(Count), balance(Bool), prior(Deviation)
+%       For `vem`: the shares of the task's loss, of the logic and of the observed concepts, the mean-field sweeps that
+%       revise labels, whether revised labels are kept evenly spread, and the prior on the weights of rules.
 
+train(Goal, Examples, Module:Options) :-
+    is_list(Options),
+    member(Option, Options),
+    subsumes_term(report(_), Option),
+    !,
+    train_reporting(Goal, Examples, Module:Options, true).
 train(Goal, Examples, Module:Options) :-
     must_be(list, Options),
     forall(member(Option, Options), check_option(Option)),
     current_program(Program),
     get_time(Start),
-    ( option(method(best(_)), Options) -> Purpose = sketch ; Purpose = train ),
+    purpose(Options, Purpose),
     setup_call_cleanup(examples_new(Set),
                        ( call_cleanup(collect(Program, Purpose, Goal, Examples, Module:Options, Set, Revisions),
                                       forget_questions),
                          findall(Option, ( option_type(Name, _), Option =.. [Name, _], option(Option, Options) ), Firsts),
-                         trainer_new(Program, Set, Firsts, Trainer)
+                         ( Purpose = vem(_, Rules) -> Settings = [rules(Rules)|Firsts] ; Settings = Firsts ),
+                         trainer_new(Program, Set, Settings, Trainer)
                        ),
                        release(Set)),
     flag(hunch_trainings, Count, Count + 1),
@@ -63,13 +78,29 @@ train(Goal, Examples, Module:Options) :-
     option(progress(Shown), Options, Default),
     option(every(Every), Options, 1_000_000_000_000),
     option(monitor(Monitor), Options, hunch_train:go_on),
-    Train = interruptible(advance(run(Program, Trainer, Shown, Start, Module:Monitor, Every, Revisions, Guard))),
+    Train = interruptible(advance(run(Program, Trainer, Shown, Start, Module:Monitor, Every, Revisions, Guard, Purpose))),
+    b_setval(hunch_training, true),
     call_cleanup((   memberchk(validation(Test, Output, Cases), Options)
                  ->  guarded(Program, Trainer, accuracy(Module:Test, Output, Module:Cases), Guard, Train)
                  ;   Guard = none,
                      call(Train)
                  ),
-                 ( release(Trainer), model_changed )).
+                 ( release(Trainer), publish(Purpose) )),
+    b_setval(hunch_training, false).
+
+purpose(Options, Purpose) :-
+    option(method(Method), Options, exact),
+    (   Method = best(_)
+    ->  Purpose = sketch
+    ;   Method == vem
+    ->  ( memberchk(revise(Goal), Options) -> domain_error(vem_option, revise(Goal)) ; training_rules(Purpose) )
+    ;   Purpose = train
+    ).
+
+% Lets queries see what has been learned so far.
+publish(Purpose) :-
+    ( Purpose = vem(_, _) -> keep_weights(Purpose) ; true ),
+    model_changed.
 
 check_option(Option) :-
     (   subsumes_term(method(best(_)), Option)
@@ -89,13 +120,19 @@ option_goals(labelled(Goal, Examples), [Goal, Examples]).
 option_goals(validation(Goal, _, Examples), [Goal, Examples]).
 option_goals(revise(Goal), [Goal]).
 
-option_type(method, oneof([exact, abduce])).
+option_type(method, oneof([exact, abduce, vem])).
 option_type(epochs, between(1, 1_000_000_000)).
 option_type(batch, between(1, 1_000_000_000)).
 option_type(sample, between(1, 1_000_000_000)).
 option_type(targets, oneof([soft, hard])).
 option_type(threshold, between(0.0, 1.0)).
 option_type(length_bonus, between(0.0, 20.0)).
+option_type(alpha, between(0.0, 1.0)).
+option_type(beta, between(0.0, 1.0)).
+option_type(gamma, between(0.0, 1.0)).
+option_type(sweeps, between(1, 1000)).
+option_type(balance, boolean).
+option_type(prior, between(1.0e-6, 1.0e6)).
 option_type(seed, integer).
 option_type(learning_rate, between(0.0, inf)).
 option_type(threads, between(1, 1024)).
@@ -130,8 +167,9 @@ adding(Set, Examples, Add) :-
     ;   true
     ).
 
-add_example(Program, _, Goal, Set) :-
+add_example(Program, Purpose, Goal, Set) :-
     readings_expected,
+    Purpose \= vem(_, _),
     refresh,
     add_reading(Program, Goal, Set),
     !.
@@ -143,8 +181,11 @@ add_example(Program, Purpose, Qualified, Set) :-
     ;   Closed = (\+ \+ Goal)
     ),
     refresh,
-    question(Purpose, Module:Closed, user:true, question(Plan, _, _), Rows),
-    (   examples_add(Program, Set, Plan, Rows)
+    (   (   Purpose = vem(_, _)
+        ->  add_scene_example(Program, Purpose, Module:Closed, Set)
+        ;   question(Purpose, Module:Closed, user:true, question(Plan, _, _), Rows),
+            examples_add(Program, Set, Plan, Rows)
+        )
     ->  true
     ;   examples_count(Set, Earlier),
         Number is Earlier + 1,
@@ -170,11 +211,12 @@ advance(Run) :-
     advance(Run, 0, Every).
 
 advance(Run, Done0, Due) :-
-    Run = run(Program, Trainer, Shown, Start, Monitor, Every, Revisions, Guard),
+    Run = run(Program, Trainer, Shown, Start, Monitor, Every, Revisions, Guard, Purpose),
     ( Done0 =:= 0, Revisions \== none -> model_changed, revise_epoch(Program, Trainer, Revisions) ; true ),
     Most is Due - Done0,
     trainer_advance(Program, Trainer, 0.1, Most, progress(Epoch, Epochs, Done, Examples, Loss, Finished, Readings)),
     with_shares(Readings, progress{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples, loss: Loss}, Basic),
+    ( Done >= min(Due, Examples), ( Guard \== none ; Monitor \= _:(hunch_train:go_on) ) -> publish(Purpose) ; true ),
     (   Guard \== none,
         Done =:= Examples
     ->  validate(Guard, Epoch, Score),
@@ -183,7 +225,7 @@ advance(Run, Done0, Due) :-
     ),
     ( Shown == true -> show_progress(Progress, Start) ; true ),
     (   Done >= min(Due, Examples),
-        \+ ( model_changed, call(Monitor, Progress) )
+        \+ call(Monitor, Progress)
     ->  Ending = stopped
     ;   Finished == true
     ->  Ending = finished
@@ -192,7 +234,7 @@ advance(Run, Done0, Due) :-
     ;   true
     ),
     (   nonvar(Ending)
-    ->  ( Guard \== none, Done < Examples -> validate(Guard, Epoch, _) ; true ),
+    ->  ( Guard \== none, Done < Examples -> publish(Purpose), validate(Guard, Epoch, _) ; true ),
         ( Shown == true -> end_progress(Progress, Start) ; true ),
         ( Ending == interrupted -> print_message(warning, hunch(interrupted(Epoch, Epochs))) ; true )
     ;   Next is Done mod Examples,

@@ -95,6 +95,20 @@ TEST_CASE("a repeated query follows every change to the program and the model") 
     CHECK_ERROR(lucky(), "No world agrees");
 }
 
+TEST_CASE("a data set's options apply to each tensor of a repeated query or a batch") {
+    Scratch scratch;
+    Runtime runtime = adder(scratch, ":- dataset(seen, host, [normalise(0, 0.5)]).\nframed(seen(X)) :- digit(X, 0).");
+    const auto logits = torch::randn({4, 3});
+    const auto batch = runtime.prob_batch("addition(seen(?), ?, Sum)", logits, logits);
+    for (int row = 0; row < 4; ++row) {
+        const auto input = logits[row];
+        CHECK(worst_error(batch.at(row), 2 * input, input) < 1e-9);
+        CHECK(worst_error(runtime.prob("addition(seen(?), ?, Sum)", input, input), 2 * input, input) < 1e-9);
+        CHECK(runtime.prob("addition(seen(?), seen(?), Sum)", input, input).size() == 3);
+    }
+    CHECK(runtime.prob("framed(seen(?))", belief({0.7F, 0.2F, 0.1F})).at(0).probability() == Approx(0.7));
+}
+
 TEST_CASE("a repeated query runs no Prolog") {
     Scratch scratch;
     Runtime runtime = adder(scratch);

@@ -50,16 +50,17 @@ bool rewrite(Term term, Term result, const Visitor& visit) {
 
 bool abstract_rows(const Program& program, Term term, Term shape, Term row_list) {
     std::vector<Term> rows;
-    boost::unordered_flat_map<std::pair<const Source*, std::int64_t>, std::size_t> slots;
+    boost::unordered_flat_map<std::tuple<const Source*, const Source*, std::int64_t>, std::size_t> slots;
     const auto visit = [&](Term subterm, Term replacement) {
         if (!program.looks_like_row(subterm)) {
             return subterm.has_functor(slot_functor()) ? Visit::stop : Visit::descend;
         }
-        const auto row = program.find_row(subterm);
+        const auto preparer = program.preparer_of(subterm);
+        const auto row = program.find_row(preparer ? subterm.argument(1) : subterm);
         if (!row) {
             return Visit::stop;
         }
-        const auto [slot, is_new] = slots.try_emplace({row->source.get(), row->row}, rows.size());
+        const auto [slot, is_new] = slots.try_emplace({preparer.get(), row->source.get(), row->row}, rows.size());
         if (is_new) {
             rows.emplace_back(PL_copy_term_ref(subterm.handle()));
         }

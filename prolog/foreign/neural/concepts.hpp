@@ -6,7 +6,7 @@
 
 namespace hunch::foreign {
 
-/// From `scene([atom(Family, Column, Inputs, Layer), ...], [Group-Inputs, ...])`, where Layer may be `none`.
+/// From `scene([atom(Family, Column, Inputs, Place), ...], [Group-Inputs, ...])`. See concepts/scene.pl.
 Scene scene_of(const Program& program, const Plan& plan, Term term);
 
 } // namespace hunch::foreign

@@ -20,7 +20,9 @@ Parts has `part(Id, Inputs, Output)` for each position, or one for the whole wor
 :- use_module('../analysis').
 :- use_module('../builtins', [add_arguments/3]).
 :- use_module('../cuts', [has_cut/1]).
+:- use_module('../concepts', [has_scene_rules/0]).
 :- use_module('../evidence').
+:- use_module('../fixed', [fixed_outcome/3]).
 :- autoload(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- autoload(library(lists), [is_set/1, member/2, reverse/2, same_length/2]).
 :- autoload(library(occurs), [sub_var/2]).
@@ -37,8 +39,9 @@ reading(Module:Goal, reading(Parts, Word, KB, Steps)) :-
     term_attvars(Goal-Found-Lookup, []),
     spelling(Found, Lookup, Parts, Word),
     ( Lookup = Source-Entry -> Entry == Word, \+ ground(Word), KB = Source ; KB = none ),
-    evidence_goal(Module, Evidence),
-    Evidence == true.
+    evidence_goal(Module, inference, Evidence),
+    Evidence == true,
+    \+ has_scene_rules.
 
 spelling([part(Id, Inputs, Word)], _, Parts, Spelled) :-
     is_ctc_choice(Id),
@@ -91,6 +94,7 @@ steps(Goal, Module, Depth, Steps, Rest, Found0, Found) :-
     ;   Module == hunch_choice
     ->  ( Goal = label(Id, Inputs, Output) -> true ; Goal = sequence(Id, Inputs, Output) ),
         ground(Inputs),
+        \+ fixed_outcome(Id, Inputs, _),
         Found0 = found(Parts, Lookup),
         Steps = [part(Id, Inputs, Output)|Rest],
         Found = found([part(Id, Inputs, Output)|Parts], Lookup)

@@ -1,5 +1,6 @@
 :- module(hunch_markov_constraint,
-          [ constraint_goal/2           % +Module, -Goal
+          [ constraint_goal/3,          % +Module, +Use, -Goal
+            weighted_goal/3             % +Tag, +Clauses, -Goal
           ]).
 
 /** <module> Weighted rules as evidence, for prob/2 and its kin
@@ -9,7 +10,7 @@ coin agrees with the clause. The world fixes the coins, so no world is counted t
 */
 
 :- use_module('../core', [release/1]).
-:- use_module('../markov', [program_declarations/1]).
+:- use_module('../markov', [markov_declarations/2]).
 :- use_module(declarations, [argument_type/3]).
 :- use_module(formula, [op(_, _, _)]).
 :- use_module(native).
@@ -26,10 +27,13 @@ hunch_choice:declared(rule_coin, [Coin, Heads, Tails],
                       alternatives(fixed, [Heads-heads(Coin), Tails-tails(Coin)], true),
                       rules:0).
 
-%!  constraint_goal(+Module, -Goal) is det.
+%!  constraint_goal(+Module, +Use:oneof([inference, training]), -Goal) is det.
 
-constraint_goal(Module, Goal) :-
-    program_declarations(Declared),
+constraint_goal(Module, Use, Goal) :-
+    markov_declarations(Use, Declared),
+    ( Declared == [] -> Goal = true ; network_goal(Module, Declared, Goal) ).
+
+network_goal(Module, Declared, Goal) :-
     foldl(without_exclusion, Declared, Declarations, []),
     program_world(Module, Declarations, World, _),
     build_theory(World, [opaque(Opaque)], built(Theory, Relations, _)),
@@ -43,7 +47,15 @@ constraint_goal(Module, Goal) :-
     release(Theory),
     transpose_pairs(Pairs, ByLiteral),
     list_to_assoc(ByLiteral, Goals),
-    foldl(clause_goals(Goals), Clauses, 1-Conjuncts, _-[true]),
+    maplist(clause_goal(Goals), Clauses, Weighted),
+    weighted_goal(network, Weighted, Goal).
+
+%!  weighted_goal(+Tag:atom, +Clauses:list(pair), -Goal) is det.
+%
+%   Clauses has `Weight-Goal`, where Weight may be `hard`. Tag keeps their coins apart from those of other calls.
+
+weighted_goal(Tag, Clauses, Goal) :-
+    foldl(agreements(Tag), Clauses, 1-Conjuncts, _-[true]),
     comma_list(Goal, Conjuncts).
 
 % These clauses go through Prolog's grounder, which takes a hundred times the room.
@@ -73,9 +85,11 @@ without_exclusion(Declaration, [Declaration|Rest], Rest).
 rival_argument(false, Same, Same, Pairs, Pairs).
 rival_argument(true, Own, Rival, [Own = Rival|Pairs], Pairs).
 
-clause_goals(Goals, Weight-Literals, Number-Conjuncts, Next-Rest) :-
+clause_goal(Goals, Weight-Literals, Weight-Clause) :-
     maplist(literal_goal(Goals), Literals, Disjuncts),
-    semicolon_list(Clause, Disjuncts),
+    semicolon_list(Clause, Disjuncts).
+
+agreements(Tag, Weight-Clause, Number-Conjuncts, Next-Rest) :-
     (   Weight == hard
     ->  Next = Number,
         Conjuncts = [\+ \+ Clause|Rest]
@@ -85,7 +99,7 @@ clause_goals(Goals, Weight-Literals, Number-Conjuncts, Next-Rest) :-
         Unlikely is 1 / (1 + exp(abs(Weight) / Count)),
         Likely is 1 - Unlikely,
         ( Weight > 0 -> Odds = [Likely, Unlikely] ; Odds = [Unlikely, Likely] ),
-        findall(Conjunct, ( between(Number, Last, Coin), agreement(Clause, [Coin|Odds], Conjunct) ), Own),
+        findall(Conjunct, ( between(Number, Last, Coin), agreement(Clause, [Tag-Coin|Odds], Conjunct) ), Own),
         append(Own, Rest, Conjuncts)
     ).
 

@@ -16,7 +16,7 @@ question.pl, so they go when the program changes.
 
 :- use_module('../analysis', [watch/1]).
 :- use_module('../context', [trie_replace/3]).
-:- use_module('../markov', [is_unknown/1, program_declarations/1]).
+:- use_module('../markov', [is_unknown/1, whole_network/1]).
 :- use_module('../question', [refresh/0]).
 :- use_module(formula).
 :- use_module(native).
@@ -74,7 +74,7 @@ solution(Module, Settings, Query, Solution) :-
 
 new_solution(Module, Settings, Query, solution(Declarations, Theory, Solver, Relations), Lasting) :-
     watch(hunch_markov:declared(_)),
-    program_declarations(Own),
+    whole_network(Own),
     program_world(Module, Own, world(_, Observations), Others),
     evidence_rules(Module, Others, Rules),
     append(Own, Rules, Declarations),

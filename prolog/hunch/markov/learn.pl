@@ -7,7 +7,7 @@
 */
 
 :- use_module('../core', [release/1]).
-:- use_module('../markov', [program_declarations/1]).
+:- use_module('../markov', [whole_network/1]).
 :- use_module('../model', [model_changed/0]).
 :- use_module('../question', [declarations_changed/0, refresh/0]).
 :- use_module(inference, [check_options/2]).
@@ -31,7 +31,7 @@ learn_program(Module, Options) :-
     check_options(Options, [ targets-list(ground), databases-list, missing-oneof([unobserved, false]), prior-ground,
                              iterations-positive_integer, seed-nonneg
                            ]),
-    program_declarations(Declarations),
+    whole_network(Declarations),
     (   member(rule(_, Annotation, _, _), Declarations),
         annotation_weight(Annotation, true, _, _)
     ->  true
