@@ -75,10 +75,9 @@ public:
     Posed ask_prolog(const std::vector<Term>& arguments, const std::vector<at::Tensor>& tensors,
                      const std::vector<Input>& rows, const std::function<void(const Prepared&)>& keep) {
         static predicate_t find_plan = PL_predicate("plan", 4, "hunch_host");
-        static const functor_t planned = foreign::functor("plan", 3);
+        static const functor_t planned = foreign::functor("plan", 4);
         const fid_t frame = PL_open_foreign_frame();
         BOOST_SCOPE_DEFER[&] { PL_close_foreign_frame(frame); };
-        // Only a grounding with slots is sure to have had no side effect.
         boost::scope::scope_exit note_effects([] { Activity(); });
 
         TermBridge bridge(program_);
@@ -103,9 +102,9 @@ public:
             }
         }
         slots = read_slots(program_, result.argument(2), rows);
-        note_effects.set_active(slots.empty());
-        // A plan without slots was made for the very rows of this query, or from a state that may change.
-        if (!slots.empty() && !table->names_inputs) {
+        const bool is_general = result.argument(4).as<bool>();
+        note_effects.set_active(!is_general);
+        if (is_general && !table->names_inputs) {
             keep(query);
         }
         return filled(query, rows);

@@ -7,6 +7,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 
 :- use_module(core).
 :- use_module(choice, [readings_expected/0]).
+:- use_module(concepts, [has_scene_rules/0]).
 :- use_module(context, [unpack/2]).
 :- use_module(declarations).
 :- use_module(host_predicates).
@@ -15,7 +16,7 @@ Each runtime has a module and a program of its own. Files that are not modules a
 :- use_module(inference).
 :- use_module(loading).
 :- use_module(model, []).
-:- use_module(question, [forget_questions/0, question/5, refresh/0]).
+:- use_module(question, [forget_questions/0, question/5, refresh/0, release_spent_plans/0]).
 :- use_module(why).
 :- autoload('markov/weights', [forget_weights/1]).
 :- autoload('gabl/decode', [searched/2]).
@@ -172,6 +173,7 @@ ask(Module, Kind, Text, Arguments, Names, Result) :-
     answer(Kind, Module:Goal, Result).
 
 goal(Module, Text, Arguments, Goal, Names) :-
+    release_spent_plans,
     (   broken(Module, File, Count)
     ->  throw(error(load_errors(File, Count), _))
     ;   template(Module, Text, Goal, Holes, Names)
@@ -198,8 +200,8 @@ answer(why, Module:Goal, result(Probability, [], Tree, Text)) :-
 
 %!  plan(+Module, +Text, +Arguments:list, -Result) is det.
 %
-%   The part of prob/2 that needs Prolog. Result is `plan(Plan, Rows, Question)`, or for a goal that a search answers,
-%   a list of `Bindings-Probability`.
+%   The part of prob/2 that needs Prolog. Result is `plan(Plan, Rows, Question, General)`, or for a goal that a search
+%   answers, a list of `Bindings-Probability`. General says that nothing has looked at the rows, or had a side effect.
 
 plan(Module, Text, Arguments, Result) :-
     goal(Module, Text, Arguments, Goal, Names),
@@ -209,7 +211,8 @@ plan(Module, Text, Arguments, Result) :-
     ;   ( callable(Goal) -> true ; must_be(callable, Goal) ),
         refresh,
         question(ask, Module:Goal, user:true, question(Plan, Answers, _), Rows),
-        Result = plan(Plan, Rows, question(Goal, Names, Answers, Rows))
+        ( ( Rows == [] ; has_scene_rules ) -> General = false ; General = true ),
+        Result = plan(Plan, Rows, question(Goal, Names, Answers, Rows), General)
     ).
 
 %!  plan_answers(+Question, -Bindings:list, -IsGround:boolean, -NamesInputs:boolean) is det.

@@ -3,6 +3,7 @@
             plain_question/5,           % +Purpose, +Goal, +Given, -Question, -Rows
             refresh/0,
             forget_questions/0,
+            release_spent_plans/0,
             declarations_changed/0
           ]).
 
@@ -84,6 +85,17 @@ forget_questions :-
     nb_setval(hunch_cache, Cache),
     nb_setval(hunch_cached_edges, 0).
 
+%!  release_spent_plans is det.
+%
+%   Frees the plans that can't be used again. No question may be under way.
+
+release_spent_plans :-
+    (   nb_current(hunch_cache, Cache)
+    ->  findall(Plan, trie_gen(Cache, plan(spent, Plan), _), Plans),
+        forall(member(Plan, Plans), ( trie_delete(Cache, plan(spent, Plan), _), release(Plan) ))
+    ;   true
+    ).
+
 %!  question(+Purpose:oneof([ask, train, sketch, bound]), +Goal, +Given, -Question, -Rows:list) is det.
 %
 %   Goal and Given are `Module:Body`, and Rows fill the plan's slots. Call refresh/0 first. The plan lasts until the
@@ -133,13 +145,14 @@ make_room(Cache) :-
     ),
     nb_getval(hunch_cache, Cache).
 
-% A plan that can't be used again lasts until the next such one. A host's tensor is lent for one query only.
+% A plan that can't be used again is kept under a key that nothing looks up, to be released with the others. A host's
+% tensor is lent for one query only.
 remember(Cache, plan(Purpose, Key), Question, Edges, Lasting) :-
     (   Lasting == true,
         \+ ( sub_term(Part, Key), subsumes_term(host_tensor(_), Part) )
     ->  trie_update(Cache, plan(Purpose, Key), Question)
-    ;   ( trie_delete(Cache, plan(spent, last), question(Spent, _, _)) -> release(Spent) ; true ),
-        trie_insert(Cache, plan(spent, last), Question)
+    ;   arg(1, Question, Plan),
+        trie_update(Cache, plan(spent, Plan), Question)
     ),
     count_edges(Edges).
 
