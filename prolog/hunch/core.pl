@@ -3,10 +3,10 @@
             % predictions.cpp
             program_new/1, release/1, row_value/3, dataset_size/3, predicted_probabilities/4, predicted_outcome/4,
             learned_probabilities/3,
-            % callbacks.cpp
-            call_back/2,
             % table.cpp
             csv_open/3, csv_row/5,
+            % callbacks.cpp
+            call_back/2,
             % slots.cpp
             abstract_rows/4, fill_slots/3, free_of_rows/2,
             % grounding.cpp
