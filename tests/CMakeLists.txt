@@ -19,6 +19,8 @@ hunch_add_suite(host hunch::hunch)
 set_target_properties(test_neural test_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_neural PRIVATE -O0)
 target_compile_options(test_host PRIVATE -O0)
+# Under clang, doctest would name its cases by line numbers, which repeat within a unit.
+target_compile_definitions(test_host PRIVATE DOCTEST_COUNTER=__COUNTER__)
 
 # Only in a new process do these meet the loading of Prolog's libraries.
 add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*stop*")

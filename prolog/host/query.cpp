@@ -33,6 +33,7 @@ Query::Query(std::shared_ptr<Instance> instance, Limits limits, const char* kind
     });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only if another thread is inside the query that this one destroys
 void Query::close() noexcept {
     const Activity cleanup_handlers;
     const Engine::Scope scope(*engine_);

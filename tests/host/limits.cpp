@@ -84,7 +84,7 @@ TEST_CASE("another thread cancels a call, its cleanup runs, and other calls go o
     std::latch running(3);
     runtime.add_predicate("started", [&] { running.count_down(); });
     runtime.add_predicate("inner", [&] { runtime.query("started, stubborn"); });
-    std::stop_source source;
+    std::stop_source source; // NOLINT(misc-const-correctness): request_stop is const only in libstdc++
     const auto start = [&](const char* goal) {
         return std::async(std::launch::async, [&, goal] { runtime.with({.stop = source.get_token()}).query(goal); });
     };
@@ -104,7 +104,7 @@ TEST_CASE("another thread cancels a call, its cleanup runs, and other calls go o
 TEST_CASE("a lazy range and training can be cancelled") {
     Scratch scratch;
     Runtime runtime = adder(scratch);
-    std::stop_source for_range;
+    std::stop_source for_range; // NOLINT(misc-const-correctness): request_stop is const only in libstdc++
     auto answers = runtime.with({.stop = for_range.get_token()}).query("between(1, inf, X)");
     answers.pop_front();
     for_range.request_stop();
@@ -114,7 +114,7 @@ TEST_CASE("a lazy range and training can be cancelled") {
     torch::manual_seed(1);
     runtime.add_network("net", torch::nn::Linear(3, 3));
     runtime.add_dataset("row", torch::eye(3));
-    std::stop_source source;
+    std::stop_source source; // NOLINT(misc-const-correctness): request_stop is const only in libstdc++
     const auto monitor = [&](const hunch::TrainProgress& progress) {
         if (progress.loss < 0.05) {
             source.request_stop();

@@ -74,7 +74,7 @@ struct Outputs<Solutions<T>> {
 };
 
 template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
+concept TupleLike = requires { sizeof(std::tuple_size<T>); };
 
 template <class T>
 std::optional<Terms> output_terms(const std::optional<T>& outputs) {
