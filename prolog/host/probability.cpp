@@ -16,36 +16,39 @@ using host::term_of;
 
 namespace {
 
-/// A query that is ready to be evaluated, with all its slots filled. One that a search answers has no plan, and has its
-/// answers already.
+/// A query that is ready to be evaluated. One that a search answers has no plan, and has its answers already.
 struct Posed {
-    Prepared query;
+    std::shared_ptr<const Plan> plan = {};
+    std::shared_ptr<const AnswerTable> table = {};
+    std::vector<Input> slots = {};
     std::vector<Answer> answers = {};
-
-    /// A plan without slots was made for the very rows of one query, or from a state that may change.
-    [[nodiscard]] bool serves_others() const { return !query.slots.empty() && !query.table->names_inputs; }
 };
 
-Prepared with_open_slots(Prepared query, const std::vector<Input>& tensors) {
+Posed filled(const Prepared& query, const std::vector<Input>& tensors) {
+    Posed posed{query.plan, query.table};
+    posed.slots.reserve(query.slots.size());
+    for (const auto& [input, preparer] : query.slots) {
+        const Input& row = input.source ? input : tensors[static_cast<std::size_t>(input.row)];
+        posed.slots.push_back(preparer ? Input{preparer->prepared(*row.source, row.row), 0} : row);
+    }
+    return posed;
+}
+
+std::vector<Prepared::Slot> read_slots(foreign::Program& program, foreign::Term rows,
+                                       const std::vector<Input>& tensors) {
     boost::unordered_flat_map<std::pair<const Source*, std::int64_t>, std::int64_t> numbers;
     for (const Input& tensor : tensors) {
         numbers.try_emplace({tensor.source.get(), tensor.row}, std::ssize(numbers));
     }
-    for (Input& slot : query.slots) {
-        if (const auto number = numbers.find({slot.source.get(), slot.row}); number != numbers.end()) {
-            slot = {nullptr, number->second};
-        }
-    }
-    return query;
-}
-
-Posed filled(Prepared query, const std::vector<Input>& tensors) {
-    for (Input& slot : query.slots) {
-        if (!slot.source) {
-            slot = tensors[static_cast<std::size_t>(slot.row)];
-        }
-    }
-    return {std::move(query)};
+    std::vector<Prepared::Slot> slots;
+    const std::shared_lock lock(program.mutex);
+    rows.for_each([&](foreign::Term row) {
+        const auto preparer = program.preparer_of(row);
+        const Input input = program.input(preparer ? row.argument(1) : row);
+        const auto number = numbers.find({input.source.get(), input.row});
+        slots.push_back({number == numbers.end() ? input : Input{nullptr, number->second}, preparer});
+    });
+    return slots;
 }
 
 std::shared_ptr<AnswerTable> read_table(const TermBridge& bridge, std::string_view goal, foreign::Term question) {
@@ -67,28 +70,29 @@ public:
     Asker(Instance& instance, Engine& engine, std::string_view goal)
         : instance_(instance), program_(*instance.program()), prepared_(engine.prepared), goal_(goal) {}
 
-    /// `rows` hold the numbers of `tensors`, which are those of the arguments.
+    /// `rows` hold the numbers of `tensors`, which are those of the arguments. `keep` is called if what Prolog has made
+    /// serves other tensors too.
     Posed ask_prolog(const std::vector<Term>& arguments, const std::vector<at::Tensor>& tensors,
-                     const std::vector<Input>& rows) {
+                     const std::vector<Input>& rows, const std::function<void(const Prepared&)>& keep) {
         static predicate_t find_plan = PL_predicate("plan", 4, "hunch_host");
-        static const functor_t planned = foreign::functor("plan", 3);
+        static const functor_t planned = foreign::functor("plan", 4);
         const fid_t frame = PL_open_foreign_frame();
         BOOST_SCOPE_DEFER[&] { PL_close_foreign_frame(frame); };
-        // Only a grounding with slots is sure to have had no side effect.
         boost::scope::scope_exit note_effects([] { Activity(); });
 
         TermBridge bridge(program_);
         bridge.lend(tensors, rows);
         const foreign::Term result;
         host::call(find_plan, {instance_.module(), term_of(std::string(goal_)), bridge.to_prolog(arguments), result});
-        Posed posed;
         if (!result.has_functor(planned)) {
+            Posed posed;
             result.for_each([&](foreign::Term pair) {
                 posed.answers.emplace_back(bridge.bindings(pair.argument(1)), pair.argument(2).as<double>());
             });
             return posed;
         }
-        auto& [plan, table, slots] = posed.query;
+        Prepared query;
+        auto& [plan, table, slots] = query;
         plan = result.argument(1).shared<Plan>();
         table = prepared_.find(*plan, goal_);
         if (!table) {
@@ -97,10 +101,13 @@ public:
                 prepared_.keep(plan, table);
             }
         }
-        const std::shared_lock lock(program_.mutex);
-        slots = program_.inputs(result.argument(2));
-        note_effects.set_active(slots.empty());
-        return posed;
+        slots = read_slots(program_, result.argument(2), rows);
+        const bool is_general = result.argument(4).as<bool>();
+        note_effects.set_active(!is_general);
+        if (is_general && !table->names_inputs) {
+            keep(query);
+        }
+        return filled(query, rows);
     }
 
     /// Prolog is left out if it has seen such a query, and nothing that could change a program has run since.
@@ -113,16 +120,16 @@ public:
             return filled(*known, rows);
         }
         const bool may_keep = stamp && !tensors.empty() && host::call("hunch_host_process", "has_no_threads", {});
-        Posed posed = ask_prolog(arguments, tensors, rows);
-        if (may_keep && posed.serves_others()) {
-            prepared_.keep(*stamp, signature, with_open_slots(posed.query, rows));
-        }
-        return posed;
+        return ask_prolog(arguments, tensors, rows, [&](const Prepared& query) {
+            if (may_keep) {
+                prepared_.keep(*stamp, signature, query);
+            }
+        });
     }
 
     void evaluate(std::span<Posed> all) const {
         std::vector<PlannedGoal> goals;
-        for (const auto& [query, answers] : all) {
+        for (const Posed& query : all) {
             if (query.plan) {
                 goals.push_back({query.plan.get(), query.slots});
             }
@@ -133,19 +140,19 @@ public:
 
         Marginals marginals;
         std::span<const double> rest = weights;
-        for (auto& [query, answers] : all) {
+        for (Posed& query : all) {
             if (query.plan) {
                 check_interrupt();
                 const Circuit& circuit = query.plan->circuit;
                 marginals.compute(circuit, rest.first(circuit.weight_count()));
                 rest = rest.subspan(circuit.weight_count());
-                answers = answers_of(query, marginals);
+                query.answers = answers_of(query, marginals);
             }
         }
     }
 
 private:
-    static std::vector<Answer> answers_of(const Prepared& query, const Marginals& marginals) {
+    static std::vector<Answer> answers_of(const Posed& query, const Marginals& marginals) {
         foreign::require_possible_evidence(marginals.log_probability(Plan::evidence_root) != log_of_zero);
         const auto ranking = query.plan->ranked_answers(marginals);
         std::vector<Answer> answers;
@@ -218,11 +225,8 @@ public:
             const auto* each = std::get_if<Each>(&argument);
             values.push_back(each != nullptr ? each->values[index] : with_rows(std::get<Term>(argument), views));
         }
-        Posed posed = asker.ask_prolog(values, tensors, rows);
-        if (posed.serves_others()) {
-            prepared_.keep(0, signature, with_open_slots(posed.query, rows));
-        }
-        return posed;
+        return asker.ask_prolog(values, tensors, rows,
+                                [&](const Prepared& query) { prepared_.keep(0, signature, query); });
     }
 
 private:
