@@ -5,6 +5,8 @@
 :- use_module(library(hunch)).
 :- use_module(library(hunch/rule_builders)).
 
+:- dynamic animal/2.
+
 %!  define_animals(+Table, +RuleFile) is det.
 %
 %   Writes the rules for Table, which is as for attribute_rules/3, and loads them. Defines animal(Picture, Class).

@@ -7,12 +7,14 @@
 
 :- meta_predicate define_relationships(+, +, ?, 0, +).
 
+:- dynamic class_of/2, relation/3.
+
 :- network(features, layers([linear(64), relu])).
 
 %!  define_relationships(+Classes:list, +Predicates:list, ?Triple, :Annotations, +RuleFile) is det.
 %
-%   Defines a concept for each class and for each predicate, the task relation(Subject, Object, Predicate), and the
-%   rules that relationship_rules/4 writes to RuleFile. Without a file, which is `none`, there are no rules.
+%   Defines a concept for each class and for each predicate, class_of(Box, Class), the task
+%   relation(Subject, Object, Predicate), and the rules that relationship_rules/4 writes to RuleFile. Without a file, which is `none`, there are no rules.
 
 define_relationships(Classes, Predicates, Triple, Annotations, RuleFile) :-
     maplist(length, [Classes, Predicates], [ClassCount, PredicateCount]),
@@ -25,6 +27,7 @@ define_relationships(Classes, Predicates, Triple, Annotations, RuleFile) :-
     findall(Predicate/2, member(Predicate, Predicates), Binary),
     concepts(detector, one(Unary)),
     concepts(predicate_net, one(Binary), [over(linked)]),
+    forall(( member(Class, Classes), Concept =.. [Class, Box] ), assertz((class_of(Box, Class) :- Concept))),
     assertz((nn(relation_net, [X, Y], P, Predicates) :: relation(X, Y, P))),
     (   RuleFile == none
     ->  true
@@ -34,4 +37,4 @@ define_relationships(Classes, Predicates, Triple, Annotations, RuleFile) :-
 
 %!  relationship(+X, +Subject, +Predicate, +Y, +Object) is semidet.
 
-relationship(X, Subject, Predicate, Y, Object) :- call(Subject, X), relation(X, Y, Predicate), call(Object, Y).
+relationship(X, Subject, Predicate, Y, Object) :- class_of(X, Subject), relation(X, Y, Predicate), class_of(Y, Object).

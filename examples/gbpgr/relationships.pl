@@ -11,7 +11,7 @@
 
 %!  load_relationships(+Folder, +Evaluate:oneof([test, validation]), +RuleFile) is det.
 %
-%   To choose settings, `validation` holds out every fifth training picture in place of the test set. box(N) is object N
+%   To choose settings, `validation` holds out every fifth training picture in place of the test set. clean(N) is object N
 %   with its true class, and noisy(N) has the scores of a made-up detector.
 
 load_relationships(Folder, Evaluate, RuleFile) :-
@@ -24,7 +24,7 @@ load_relationships(Folder, Evaluate, RuleFile) :-
     forall(( Evaluate == test, picture(Picture, test) ), assertz(part(Picture, held_out))),
     forall(distinct(S-P-O, annotated(training, _, S, P, _, O)), assertz(seen_type(S, P, O))),
     set_random(seed(1)),
-    dataset(box, rows(Row, object_row(true_scores, Row))),
+    dataset(clean, rows(Row, object_row(true_scores, Row))),
     dataset(noisy, rows(Row, object_row(noisy_scores, Row))),
     findall(Class, vrd_class(_, Class), Classes),
     findall(Predicate, vrd_predicate(_, Predicate), Predicates),
@@ -62,7 +62,7 @@ scores(Given, Rest, Scores) :-
 
 example(relationship(X, S, P, Y, O)) :-
     annotated(training, Subject, S, P, Object, O),
-    member(X-Y, [box(Subject)-box(Object), noisy(Subject)-noisy(Object)]).
+    member(X-Y, [clean(Subject)-clean(Object), noisy(Subject)-noisy(Object)]).
 
 %!  learn(+Options:list) is det.
 
@@ -99,11 +99,11 @@ truth(Picture, Subset, triple(S, P, O, A, B), Subject-Object) :-
 
 predicates(Figures) :-
     findall(Count,
-            ( annotated_pairs(box, Picture, Pairs),
+            ( annotated_pairs(clean, Picture, Pairs),
               ranked_predicates(Pairs, Ranked),
               (   truth(Picture, Subset, triple(_, P, _, _, _), Subject-Object),
-                  memberchk((box(Subject)-box(Object))-[_-Best|_], Ranked),
-                  ( member(Name-Guess, [top_1-Best]) ; Name = task_network_top_1, relation(box(Subject), box(Object), Guess) ),
+                  memberchk((clean(Subject)-clean(Object))-[_-Best|_], Ranked),
+                  ( member(Name-Guess, [top_1-Best]) ; Name = task_network_top_1, relation(clean(Subject), clean(Object), Guess) ),
                   ( Guess == P -> Count = (Subset-Name)-(1/1) ; Count = (Subset-Name)-(0/1) )
               ;   maplist(with_true_classes, Ranked, Candidates),
                   recall_count(predicate, Picture, Candidates, Count)
@@ -112,7 +112,7 @@ predicates(Figures) :-
             Counts),
     shares(Counts, Figures).
 
-with_true_classes((box(Subject)-box(Object))-Predicates, Candidates) :-
+with_true_classes((clean(Subject)-clean(Object))-Predicates, Candidates) :-
     object(Subject, _, S, A, _),
     object(Object, _, O, B, _),
     findall(Score-triple(S, P, O, A, B), member(Score-P, Predicates), Candidates).
@@ -138,18 +138,14 @@ shares(Counts, Figures) :-
 
 % Each box with its likeliest class, after the rules have had their say about the pairs.
 revised_classes(Boxes, Pairs, Classes) :-
-    findall(Class, vrd_class(_, Class), Names),
     with_links(Pairs,
                findall(X-(Probability-Class),
-                       marginal(( member(X, Boxes), member(Class, Names), call(Class, X) ), Probability, [method(mean_field)]),
+                       marginal(( member(X, Boxes), class_of(X, Class) ), Probability, [method(mean_field)]),
                        Answers)),
     sort(1, @<, Answers, Classes).
 
 with_links(Pairs, Goal) :-
     setup_call_cleanup(forall(member(X-Y, Pairs), assertz(linked(X, Y))), once(Goal), retractall(linked(_, _))).
-
-detected_class(X, Class) :-
-    once(( vrd_class(_, Class), call(Class, X) )).
 
 %!  repairs(-Figures:list(pair)) is det.
 %

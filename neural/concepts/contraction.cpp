@@ -33,7 +33,7 @@ at::Tensor times(const at::Tensor& left, const at::Tensor& right) {
 } // namespace
 
 Contraction::Contraction(const RuleSet::Group& group, const std::vector<std::vector<std::int64_t>>& rows,
-                         const Tables& possible) {
+                         const Matrices& possible) {
     for (std::size_t index = 0; index < rows.size(); ++index) {
         Slot& slot = slots_.emplace_back();
         slot.family = group.slots[index].family;
@@ -50,7 +50,7 @@ Contraction::Contraction(const RuleSet::Group& group, const std::vector<std::vec
     }
 }
 
-void Contraction::choose_clauses(const RuleSet::Group& group, const Tables& possible) {
+void Contraction::choose_clauses(const RuleSet::Group& group, const Matrices& possible) {
     constexpr double rounding = 1e-4;
     std::vector<int> satisfied(group.weights.size());
     for (std::size_t index = 0; index < slots_.size(); ++index) {
@@ -108,7 +108,7 @@ void Contraction::fill(const RuleSet::Group& group, std::size_t index, std::int6
     slot.weight_of_entry = at::tensor(weight_of);
 }
 
-std::vector<at::Tensor> Contraction::other_factors(const Tables& beliefs) const {
+std::vector<at::Tensor> Contraction::other_factors(const Matrices& beliefs) const {
     const auto groundings = slots_.front().rows.size(0);
     if (slots_.size() == 1 || clauses_.empty()) {
         return {slots_.size(), at::ones({std::ssize(clauses_), groundings})};
@@ -131,7 +131,7 @@ std::vector<at::Tensor> Contraction::other_factors(const Tables& beliefs) const 
     return products;
 }
 
-void Contraction::add_messages(const Tables& beliefs, const at::Tensor& weights, Tables& messages) const {
+void Contraction::add_messages(const Matrices& beliefs, const at::Tensor& weights, Matrices& messages) const {
     if (clauses_.empty()) {
         return;
     }

@@ -5,7 +5,7 @@
 namespace hunch {
 
 /// For each family a matrix with one number for each row and column. It is undefined for a family without rows.
-using Tables = std::vector<at::Tensor>;
+using Matrices = std::vector<at::Tensor>;
 
 /// All groundings of one group of clauses, evaluated together.
 class Contraction {
@@ -14,12 +14,12 @@ public:
     /// 1 for what is known to be true. A clause that two known variables satisfy in every grounding is left out,
     /// since no change of one variable could break it.
     Contraction(const RuleSet::Group& group, const std::vector<std::vector<std::int64_t>>& rows,
-                const Tables& possible);
+                const Matrices& possible);
 
     /// Adds what the clauses give to the logit of each outcome, if the other variables follow `beliefs`.
-    void add_messages(const Tables& beliefs, const at::Tensor& weights, Tables& messages) const;
+    void add_messages(const Matrices& beliefs, const at::Tensor& weights, Matrices& messages) const;
     /// For each slot, the product of the other slots' factors: a matrix of `clauses()` by groundings.
-    [[nodiscard]] std::vector<at::Tensor> other_factors(const Tables& beliefs) const;
+    [[nodiscard]] std::vector<at::Tensor> other_factors(const Matrices& beliefs) const;
 
     [[nodiscard]] const std::vector<std::size_t>& clauses() const { return clauses_; }
 
@@ -34,7 +34,7 @@ private:
         at::Tensor weight_of_entry; // of by_outcome
     };
 
-    void choose_clauses(const RuleSet::Group& group, const Tables& possible);
+    void choose_clauses(const RuleSet::Group& group, const Matrices& possible);
     void fill(const RuleSet::Group& group, std::size_t index, std::int64_t outcomes);
 
     std::vector<std::size_t> clauses_;

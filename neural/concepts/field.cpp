@@ -18,8 +18,8 @@ constexpr double impossible = -1e4; // as a logit
 constexpr double least_prior = 1e-100;
 
 template <class Function>
-Tables each(const Tables& tables, const Function& function) {
-    Tables result(tables.size());
+Matrices each(const Matrices& tables, const Function& function) {
+    Matrices result(tables.size());
     for (std::size_t family = 0; family < tables.size(); ++family) {
         if (tables[family].defined()) {
             result[family] = function(family);
@@ -132,11 +132,11 @@ void Field::run_networks(const at::Generator* random) {
     }
 }
 
-Tables Field::zeros() const {
+Matrices Field::zeros() const {
     return each(scores_, [&](std::size_t family) { return at::zeros(scores_[family].sizes()); });
 }
 
-Tables Field::joined(Tables logits) const {
+Matrices Field::joined(Matrices logits) const {
     for (const auto& [task, concepts, labels, columns] : rules_->ties) {
         if (logits[task].defined()) {
             logits[task] = logits[task].t().index_add(0, labels, logits[concepts].t().index_select(0, columns)).t();
@@ -149,9 +149,9 @@ at::Tensor Field::probabilities(std::size_t family, const at::Tensor& logits) co
     return rules_->families[family].exclusive ? logits.softmax(1) : logits.sigmoid();
 }
 
-Tables Field::normalised(const Tables& logits) const {
-    const Tables whole = joined(logits);
-    Tables result = each(whole, [&](std::size_t family) { return probabilities(family, whole[family]); });
+Matrices Field::normalised(const Matrices& logits) const {
+    const Matrices whole = joined(logits);
+    Matrices result = each(whole, [&](std::size_t family) { return probabilities(family, whole[family]); });
     for (const auto& [task, concepts, labels, columns] : rules_->ties) {
         if (result[task].defined()) {
             result[concepts].index_copy_(1, columns, result[task].index_select(1, labels));
@@ -160,15 +160,15 @@ Tables Field::normalised(const Tables& logits) const {
     return result;
 }
 
-Tables Field::beliefs(bool with_rules) const {
+Matrices Field::beliefs(bool with_rules) const {
     return normalised(each(scores_, [&](std::size_t family) {
         const auto logits = scores_[family].detach() + from_goals_[family];
         return with_rules ? logits + messages_[family] : logits;
     }));
 }
 
-Tables Field::messages(const Tables& beliefs, const at::Tensor& weights) const {
-    Tables result = zeros();
+Matrices Field::messages(const Matrices& beliefs, const at::Tensor& weights) const {
+    Matrices result = zeros();
     for (const Groundings& groundings : groundings_) {
         if (groundings.contraction) {
             groundings.contraction->add_messages(beliefs, weights, result);
@@ -220,7 +220,7 @@ void Field::read_posteriors(std::size_t scene, std::span<const double> priors, s
 void Field::observe(const Goals& goals, bool with_rules) {
     const c10::NoGradGuard no_gradients;
     consult(goals);
-    const Tables possible = normalised(each(from_goals_, [&](std::size_t family) {
+    const Matrices possible = normalised(each(from_goals_, [&](std::size_t family) {
         return from_goals_[family].masked_fill(from_goals_[family].abs() < -impossible / 2, 0);
     }));
     observed_ = each(possible, [&](std::size_t family) {
@@ -238,13 +238,13 @@ void Field::observe(const Goals& goals, bool with_rules) {
 
 double Field::sweep(const Goals& goals, const at::Tensor& weights, double damping) {
     const c10::NoGradGuard no_gradients;
-    const Tables before = beliefs();
-    const Tables fresh = messages(before, weights);
+    const Matrices before = beliefs();
+    const Matrices fresh = messages(before, weights);
     messages_ = each(fresh, [&](std::size_t family) { return fresh[family].lerp(messages_[family], damping); });
     if (goals_are_open_) {
         consult(goals);
     }
-    const Tables after = beliefs();
+    const Matrices after = beliefs();
     double change = 0;
     for (std::size_t family = 0; family < after.size(); ++family) {
         if (after[family].defined()) {

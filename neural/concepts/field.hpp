@@ -38,15 +38,15 @@ public:
     void read_posteriors(std::size_t scene, std::span<const double> priors, std::span<const double> posteriors);
 
     [[nodiscard]] const RuleSet& rules() const { return *rules_; }
-    [[nodiscard]] const Tables& scores() const { return scores_; }
+    [[nodiscard]] const Matrices& scores() const { return scores_; }
     /// The probabilities from all three parts, or without the rules' part.
-    [[nodiscard]] Tables beliefs(bool with_rules = true) const;
+    [[nodiscard]] Matrices beliefs(bool with_rules = true) const;
     /// 1 for each variable that its goal leaves no choice. An exclusive family has a single column.
-    [[nodiscard]] const Tables& observed() const { return observed_; }
+    [[nodiscard]] const Matrices& observed() const { return observed_; }
     [[nodiscard]] bool has_hidden(std::size_t family) const { return has_hidden_[family]; }
-    [[nodiscard]] Tables messages(const Tables& beliefs, const at::Tensor& weights) const;
+    [[nodiscard]] Matrices messages(const Matrices& beliefs, const at::Tensor& weights) const;
     /// Adds the logits of tied concepts to those of their labels.
-    [[nodiscard]] Tables joined(Tables logits) const;
+    [[nodiscard]] Matrices joined(Matrices logits) const;
     [[nodiscard]] at::Tensor probabilities(std::size_t family, const at::Tensor& logits) const;
     /// Whether a goal reads this column of a family.
     [[nodiscard]] bool is_read(std::size_t family, std::size_t column) const { return read_[family][column]; }
@@ -78,8 +78,8 @@ private:
     void add(const Scene& scene);
     std::int64_t add_row(std::size_t family, std::span<const Input> inputs);
     void run_networks(const at::Generator* random);
-    [[nodiscard]] Tables zeros() const;
-    [[nodiscard]] Tables normalised(const Tables& logits) const;
+    [[nodiscard]] Matrices zeros() const;
+    [[nodiscard]] Matrices normalised(const Matrices& logits) const;
 
     std::shared_ptr<const RuleSet> rules_;
     std::vector<std::size_t> row_owner_; // tied families have the same rows
@@ -88,7 +88,7 @@ private:
     std::vector<std::vector<Link>> links_;
     std::vector<std::vector<bool>> read_;
     std::vector<Fixed> fixed_;
-    Tables scores_, messages_, from_goals_, given_, priors_, observed_;
+    Matrices scores_, messages_, from_goals_, given_, priors_, observed_;
     std::vector<bool> has_hidden_;
     bool goals_are_open_ = false;
 };

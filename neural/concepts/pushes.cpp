@@ -30,7 +30,7 @@ std::optional<double> factor_gain(const RuleSet::Slot& slot, std::size_t clause,
 
 std::vector<Field::Push> Field::pushes(std::size_t family, std::int64_t row, std::int64_t column, std::int64_t rival,
                                        const at::Tensor& weights) const {
-    const Tables now = beliefs();
+    const Matrices now = beliefs();
     std::vector<double> others;
     if (rules_->families[family].exclusive) {
         auto rest = now[family][row].to(at::kDouble).clamp_min(1e-300);

@@ -86,9 +86,9 @@ void VariationalEm::revise(Field& field, const Field::Goals& goals) {
     }
 }
 
-at::Tensor VariationalEm::supervised_loss(const Field& field, const Tables& revised) const {
+at::Tensor VariationalEm::supervised_loss(const Field& field, const Matrices& revised) const {
     const bool explains = std::ranges::find(roles_, Role::explanation) != roles_.end();
-    const Tables from_goals = explains ? field.beliefs(false) : Tables();
+    const Matrices from_goals = explains ? field.beliefs(false) : Matrices();
     auto loss = at::zeros({});
     for (std::size_t family = 0; family < roles_.size(); ++family) {
         const auto& scores = field.scores()[family];
@@ -119,9 +119,9 @@ at::Tensor VariationalEm::tie_loss(const Field& field) const {
 }
 
 // A hidden variable that is no task's would only be compared with itself.
-at::Tensor VariationalEm::pseudo_likelihood_loss(const Field& field, const Tables& logits,
-                                                 const Tables& revised) const {
-    Tables whole = field.joined(logits);
+at::Tensor VariationalEm::pseudo_likelihood_loss(const Field& field, const Matrices& logits,
+                                                 const Matrices& revised) const {
+    Matrices whole = field.joined(logits);
     for (const auto& tie : rules()->ties) {
         if (tie.columns.size(0) == rules()->families[tie.concepts].columns()) {
             whole[tie.concepts].reset(); // its label stands for it
@@ -139,14 +139,14 @@ at::Tensor VariationalEm::pseudo_likelihood_loss(const Field& field, const Table
 
 VariationalEm::Losses VariationalEm::expect(Field& field, const Field::Goals& goals) {
     revise(field, goals);
-    const Tables revised = field.beliefs();
+    const Matrices revised = field.beliefs();
     Losses losses{.of_networks = supervised_loss(field, revised), .of_weights = {}};
     if (options_.beta == 0 || (rules()->groups.empty() && rules()->ties.empty())) {
         return losses;
     }
 
     // As in equation 12, an atom of the Markov blanket is what was observed, or else what its concept network says.
-    Tables blanket = revised;
+    Matrices blanket = revised;
     bool reaches_networks = false;
     for (std::size_t family = 0; family < roles_.size(); ++family) {
         if (field.has_hidden(family) && (roles_[family] == Role::explanation || roles_[family] == Role::free_concept)) {
@@ -155,11 +155,11 @@ VariationalEm::Losses VariationalEm::expect(Field& field, const Field::Goals& go
             reaches_networks = true;
         }
     }
-    const Tables messages = field.messages(blanket, rules()->weights);
+    const Matrices messages = field.messages(blanket, rules()->weights);
 
     // The lower level must predict the labels on its own, or a task network that fits them would leave it nothing to
     // learn. The weights are fitted to both levels together, as they will be used.
-    Tables lower(roles_.size()), both(roles_.size());
+    Matrices lower(roles_.size()), both(roles_.size());
     for (std::size_t family = 0; family < roles_.size(); ++family) {
         if (const auto& scores = field.scores()[family]; scores.defined()) {
             const auto sent = reaches_networks ? messages[family] : messages[family].detach();

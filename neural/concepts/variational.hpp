@@ -53,17 +53,17 @@ private:
 
     void assign_roles(std::span<const Scene> scenes);
     void revise(Field& field, const Field::Goals& goals);
-    [[nodiscard]] at::Tensor supervised_loss(const Field& field, const Tables& revised) const;
+    [[nodiscard]] at::Tensor supervised_loss(const Field& field, const Matrices& revised) const;
     [[nodiscard]] at::Tensor tie_loss(const Field& field) const;
-    [[nodiscard]] at::Tensor pseudo_likelihood_loss(const Field& field, const Tables& logits,
-                                                    const Tables& revised) const;
+    [[nodiscard]] at::Tensor pseudo_likelihood_loss(const Field& field, const Matrices& logits,
+                                                    const Matrices& revised) const;
 
     VariationalOptions options_;
     std::size_t examples_;
     Adam optimiser_;
     std::vector<Role> roles_;
     std::vector<std::vector<bool>> in_rules_; // by family and column
-    Tables shares_;
+    Matrices shares_;
 };
 
 } // namespace hunch

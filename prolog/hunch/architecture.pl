@@ -30,6 +30,7 @@ written_out(lenet(Outputs),
               flatten, linear(120), relu, linear(84), relu, linear(Outputs)
             ]).
 written_out(tensor(Outputs), [tensor(Outputs)]).
+written_out(tensor(Outputs, Options), [tensor(Outputs, Options)]).
 written_out(crnn(Symbols),
             [ conv(16, 3, [stride(2), padding(1)]), batch_norm, relu,
               conv(32, 3, [padding(1)]), max_pool(2), batch_norm, relu,

@@ -66,8 +66,3 @@ may_have_concept_rules :-
 has_scene_rules :-
     may_have_concept_rules,
     scene_rules(_).
-
-:- public in_training/0.
-
-% As what a question is given, it leaves the rules that variational EM evaluates out of the evidence.
-in_training.

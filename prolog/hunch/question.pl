@@ -109,6 +109,7 @@ question(Purpose, Goal, Given, Question, Rows) :-
 %!  plain_question(+Purpose, +Goal, +Given, -Question, -Rows:list) is det.
 %
 %   As question/5, without the rules of the goal's scene. The purpose may be `vem`, which is `train` with the choices.
+%   Given is then `training`, which leaves out of the evidence all rules that variational EM evaluates.
 
 plain_question(Purpose, Goal, Given, Question, Rows) :-
     nb_getval(hunch_cache, Cache),
@@ -127,7 +128,8 @@ plain_question(Purpose, Goal, Given, Question, Rows) :-
         )
     ->  true
     ;   Rows = [],
-        (   trie_lookup(Cache, plan(Purpose, Key-Fixed), Question)
+        nb_getval(hunch_cache, Current),        % trying the shape may have made room
+        (   trie_lookup(Current, plan(Purpose, Key-Fixed), Question)
         ->  true
         ;   make_room(Roomy),
             reporting_signals(concrete_question(Purpose, Key, Question, Edges, Lasting)),
@@ -205,14 +207,14 @@ evidence_formula(Context, Module, Given, Formula) :-
     (   term_attvars(Given, []),
         trie_lookup(Memo, evidence(Module, Given), Known)
     ->  Formula = Known
-    ;   ( Given == hunch_concepts:in_training -> Use = training ; Use = inference ),
+    ;   ( Given == training -> Use-Goal = training-(user:true) ; Use-Goal = inference-Given ),
         evidence_goal(Module, Use, Evidence),
         (   arg(3, Context, abstract),
             mentions_rows(Evidence)
         ->  throw(hunch_signal(needs_rows))
         ;   Evidence == true
-        ->  goal_formula(Context, Given, Formula)
-        ;   goal_formula(Context, Module:(Evidence, Given), Formula)
+        ->  goal_formula(Context, Goal, Formula)
+        ;   goal_formula(Context, Module:(Evidence, Goal), Formula)
         ),
         (   arg(3, Context, abstract)
         ->  trie_insert(Memo, evidence(Module, Given), Formula)

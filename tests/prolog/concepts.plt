@@ -252,7 +252,7 @@ animal_program(Extra, Text) :-
             Rows),
     format(string(Text),
            ":- dataset(x, rows(Row, member(Row, ~q))).
-            :- network(features, layers([linear(16), relu])).
+            :- network(features, layers([linear(16)])).
             example(x(N), Class) :- between(0, 799, N), Code is N mod 8, atom_concat(c, Code, Class).
             ~s", [Rows, Extra]).
 

@@ -26,7 +26,7 @@ training_rules(vem(Compiled, Handle)) :-
 %   Fails if no labelling makes Goal true.
 
 add_scene_example(Program, vem(Compiled, _), Goal, Set) :-
-    plain_question(vem, Goal, hunch_concepts:in_training, Question, Rows),
+    plain_question(vem, Goal, training, Question, Rows),
     goal_scene(Compiled, Goal, Question, Rows, Atoms, Tuples),
     scene_groundings(Compiled, Tuples, Groundings),
     arg(1, Question, Plan),

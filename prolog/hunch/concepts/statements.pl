@@ -29,13 +29,16 @@ or `tie`. Shown is the formula that explanations give. The Use is `inference` or
 %   Ties has `tie(TaskFamily, ConceptFamily, Labels, Columns)`.
 
 program_statements(Use, Definitions, Statements, Ties) :-
-    maplist(watch, [hunch_markov:declared(_), hunch_concepts:declared(_), hunch_choice:declared_in(_, _)]),
+    watch_declarations,
     program_declarations(Declarations),
     findall(Kind-Rule, ( Rule = rule(_, _, _, _), member(Rule, Declarations), rule_kind(Rule, Kind) ), Kinds),
     findall(Rule, member(definition-Rule, Kinds), Definitions),
     findall(Label, task_label(Label), Labels),
     findall(Statement, statement(Use, Kinds, Definitions, Labels, Statement), Statements),
     ties(Labels, Ties).
+
+watch_declarations :-
+    maplist(watch, [hunch_markov:declared(_), hunch_concepts:declared(_), hunch_choice:declared_in(_, _)]).
 
 is_for_scenes(_, scene).
 is_for_scenes(training, either).
@@ -110,11 +113,18 @@ tie(Groups, (Concepts-Task-Where)-Pairs, tie(Task, Concepts, Labels, Columns)) :
 
 %!  network_declarations(+Use, -Declarations:list) is det.
 %
-%   The declarations that make up the program's one Markov network.
+%   The declarations that make up the program's one Markov network. Call refresh/0 first.
 
 network_declarations(Use, Declarations) :-
-    program_declarations(All),
-    exclude(is_apart(Use), All, Declarations).
+    nb_getval(hunch_cache, Cache),
+    current_program(Program),
+    (   trie_lookup(Cache, network_declarations(Program, Use), Known)
+    ->  Declarations = Known
+    ;   watch_declarations,
+        program_declarations(All),
+        exclude(is_apart(Use), All, Declarations),
+        trie_insert(Cache, network_declarations(Program, Use), Declarations)
+    ).
 
 is_apart(Use, Rule) :-
     Rule = rule(_, _, _, _),
