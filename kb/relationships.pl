@@ -9,7 +9,8 @@
 
 :- dynamic class_of/2, relation/3.
 
-:- network(features, layers([linear(64), relu])).
+% Dropping classes in training makes the networks lean on the boxes, which is what carries over to unseen triples.
+:- network(features, layers([keep(4), dropout(0.1), linear(48)])).
 
 %!  define_relationships(+Classes:list, +Predicates:list, ?Triple, :Annotations, +RuleFile) is det.
 %
@@ -20,8 +21,9 @@ define_relationships(Classes, Predicates, Triple, Annotations, RuleFile) :-
     maplist(length, [Classes, Predicates], [ClassCount, PredicateCount]),
     network(class_scores, layers([slice(4, ClassCount)])),
     network(detector, on(class_scores, scores(probabilities))),
-    network(relation_net, layers([box_pair, linear(256), relu, dropout(0.3), linear(256), relu, dropout(0.3),
-                                  linear(PredicateCount)])),
+    network(relation_net, on(features, layers([ box_pair, linear(256), relu, dropout(0.3), linear(256), relu,
+                                                dropout(0.3), linear(PredicateCount)
+                                              ]))),
     network(predicate_net, on(features, tensor(PredicateCount, [rank(8)]))),
     findall(Class/1, member(Class, Classes), Unary),
     findall(Predicate/2, member(Predicate, Predicates), Binary),

@@ -67,7 +67,7 @@ example(relationship(X, S, P, Y, O)) :-
 %!  learn(+Options:list) is det.
 
 learn(Options) :-
-    append(Options, [method(vem), epochs(5), batch(128)], Settings),
+    append(Options, [method(vem), epochs(8), batch(256)], Settings),
     train(Goal, example(Goal), Settings).
 
 % For each pair of rows, its predicates with their probabilities, best first.
@@ -103,14 +103,31 @@ predicates(Figures) :-
               ranked_predicates(Pairs, Ranked),
               (   truth(Picture, Subset, triple(_, P, _, _, _), Subject-Object),
                   memberchk((clean(Subject)-clean(Object))-[_-Best|_], Ranked),
-                  ( member(Name-Guess, [top_1-Best]) ; Name = task_network_top_1, relation(clean(Subject), clean(Object), Guess) ),
-                  ( Guess == P -> Count = (Subset-Name)-(1/1) ; Count = (Subset-Name)-(0/1) )
+                  hit(Subset-corrected_top_1, Best == P, Count)
               ;   maplist(with_true_classes, Ranked, Candidates),
                   recall_count(predicate, Picture, Candidates, Count)
               )
             ),
             Counts),
+    shares(Counts, Corrected),
+    task_top_1(Own),
+    append(Own, Corrected, Figures).
+
+%!  task_top_1(-Figures:list(pair)) is det.
+%
+%   As in the paper, the task network answers, and the rules have only shaped its training.
+
+task_top_1(Figures) :-
+    findall(Count,
+            ( part(Picture, held_out),
+              truth(Picture, Subset, triple(_, P, _, _, _), Subject-Object),
+              hit(Subset-task_network_top_1, relation(clean(Subject), clean(Object), P), Count)
+            ),
+            Counts),
     shares(Counts, Figures).
+
+hit(Name, Test, Name-(Hits/1)) :-
+    ( Test -> Hits = 1 ; Hits = 0 ).
 
 with_true_classes((clean(Subject)-clean(Object))-Predicates, Candidates) :-
     object(Subject, _, S, A, _),
@@ -217,32 +234,34 @@ scored_box(X, Class-Box-Score) :-
 
 %!  faithfulness(+Count:integer, -Figures:list(pair)) is det.
 %
-%   For the predicates of the first Count held-out pairs with noisy scores, and for their objects: how often leaving out
-%   the best rule of why/2 changes the prediction's probability more than leaving out another, drawn at random.
+%   For each of the first Count held-out pairs with noisy scores, why/2 lists the rules that the predicted predicate
+%   triggers. How often does leaving out the best change a probability more than leaving out another, drawn at random?
+%   That of the whole `relationship`, which is what detection ranks by, or that of its `predicate` alone.
 
 faithfulness(Count, Figures) :-
     set_random(seed(1)),
-    findall(Kind-Case,
+    findall(Case,
             ( limit(Count, distinct(X-Y, ( annotated_pairs(noisy, _, Pairs), member(X-Y, Pairs) ))),
-              member(Kind, [predicate, object]),
-              with_links([X-Y], faithful(Kind, X, Y, Case))
+              faithful(X, Y, Case)
             ),
-            Counts),
-    findall(both-Case, member(_-Case, Counts), All, Counts),
-    shares(All, Figures).
+            Cases),
+    shares(Cases, Figures).
 
-faithful(Kind, X, Y, Case) :-
-    (   Kind == predicate
-    ->  Atom = relation(X, Y, _)
-    ;   revised_classes([Y], [], [_-(_-Class)]),
-        Atom =.. [Class, Y]
-    ),
-    why(Atom, corrected(_, Probability, _, [Best|Others])),
+faithful(X, Y, Case) :-
+    why(relation(X, Y, P), corrected(_, _, _, [Best|Others])),
     random_member(Other, Others),
-    maplist(change_without(Atom, Probability), [Best, Other], [BestChange, OtherChange]),
-    ( BestChange > OtherChange -> Case = 1/1 ; Case = 0/1 ).
+    revised_classes([X, Y], [X-Y], Classes),
+    memberchk(X-(_-S), Classes),
+    memberchk(Y-(_-O), Classes),
+    member(Kind-Goal, [relationship-relationship(X, S, P, Y, O), predicate-relation(X, Y, P)]),
+    marginal(Goal, Probability, [method(mean_field)]),
+    maplist(change_without(Goal, Probability), [Best, Other], [BestChange, OtherChange]),
+    hit(Kind, BestChange > OtherChange, Case).
 
-change_without(Atom, Probability, Evidence, Change) :-
+change_without(Goal, Probability, Evidence, Change) :-
     arg(2, Evidence, Place),
-    marginal(Atom, Without, [method(mean_field), without(Place)]),
+    marginal(Goal, Without, [method(mean_field), without(Place)]),
     Change is abs(Without - Probability).
+
+% With so many rules every answer is an estimate, and why/2 would say so each time.
+user:message_hook(hunch_markov(estimated(mean_field)), warning, _).

@@ -65,7 +65,13 @@ private:
             return box_pair();
         }
         if (name == "slice") {
-            return slice();
+            return slice(argument(0), argument(1));
+        }
+        if (name == "keep") {
+            if (at_ > 0) {
+                fail("layer {} (keep) must be the first", at_ + 1);
+            }
+            return slice(argument(0), std::max<std::int64_t>(1, c10::multiply_integers(shape_) - argument(0)));
         }
         if (name == "max_pool" || name == "avg_pool") {
             return pooling(name == "max_pool");
@@ -187,10 +193,11 @@ private:
         };
     }
 
-    Step slice() {
-        const auto first = argument(0), count = argument(1), inputs = c10::multiply_integers(shape_);
+    Step slice(std::int64_t first, std::int64_t count) {
+        const auto inputs = c10::multiply_integers(shape_);
         if (first + count > inputs) {
-            fail("layer {} (slice) needs at least {} features, and gets {}", at_ + 1, first + count, inputs);
+            fail("layer {} ({}) needs at least {} features, and gets {}", at_ + 1, layers_[at_].name, first + count,
+                 inputs);
         }
         shape_ = {count};
         return [=](const at::Tensor& x, const at::Generator*) { return x.flatten(1).narrow(1, first, count); };
@@ -347,13 +354,16 @@ ModuleFactory layer_chain(std::vector<LayerSpec> layers) {
         std::ranges::transform(shapes, shapes.begin(), with_channels);
         const auto joined = joined_shape(shapes);
         Builder builder(layers, joined, random);
-        auto forward = [shapes, joined, steps = builder.build()](const std::vector<at::Tensor>& arguments,
-                                                                 const at::Generator* noise) {
-            auto x = join(arguments, shapes, joined);
+        const bool keeps = !layers.empty() && layers.front().name == "keep";
+        const auto kept = keeps ? static_cast<std::int64_t>(layers.front().arguments.front()) : 0;
+        auto forward = [shapes, joined, kept, steps = builder.build()](const std::vector<at::Tensor>& arguments,
+                                                                       const at::Generator* noise) {
+            const auto rows = join(arguments, shapes, joined);
+            auto x = rows;
             for (const Step& step : steps) {
                 x = step(x, noise);
             }
-            return x;
+            return kept == 0 ? x : at::cat({rows.flatten(1).narrow(1, 0, kept), x.flatten(1)}, 1);
         };
         return Module{.forward = std::move(forward),
                       .tensors = builder.take_tensors(),

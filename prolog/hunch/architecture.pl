@@ -87,7 +87,7 @@ layer(Layer, Name-[Height, Width]) :-
     maplist(must_be_size, [Height, Width]).
 layer(Layer, Name-[Size]) :-
     Layer =.. [Name, Size],
-    memberchk(Name, [linear, lstm]),
+    memberchk(Name, [linear, lstm, keep]),
     must_be_size(Size).
 layer(Name, Name-[]) :-
     memberchk(Name, [relu, gelu, tanh, sigmoid, log, box_pair, flatten, batch_norm, columns, residual_lstm]).

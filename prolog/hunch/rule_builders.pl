@@ -176,12 +176,14 @@ condition(Threshold, Attribute, Number, Kind-Text) :-
 %
 %   Each solution of Goal binds Triple to the names `Subject-Predicate-Object` of one annotation. Writes a rule for each
 %   subject and predicate, such as `laptop(X), next_to(X, Y) ==> keyboard(Y) ; mouse(Y)`, with the commonest object
-%   first. Another for each subject lists its predicates, or else nothing would speak against the rest.
+%   first.
 %
 %     - weight(Initial)
 %       Of each rule. The default is 1.0.
 %     - least(Count)
 %       Leaves out rules with fewer annotations. The default is 1.
+%     - subjects(true)
+%       Adds a rule for each subject that lists its predicates. Otherwise nothing speaks against the rest.
 
 relationship_rules(Triple, Goal, File, Options) :-
     must_be(list, Options),
@@ -194,7 +196,7 @@ relationship_rules(Triple, Goal, File, Options) :-
     msort(Given, Sorted),
     clumped(Sorted, Counted),
     maplist(named_triple, Counted, Triples),
-    findall([S/'X']-(P/'X, Y'-Count), member(S-P-_-Count, Triples), OfSubjects),
+    findall([S/'X']-(P/'X, Y'-Count), ( option(subjects(true), Options), member(S-P-_-Count, Triples) ), OfSubjects),
     findall([S/'X', P/'X, Y']-(O/'Y'-Count), member(S-P-O-Count, Triples), OfPairs),
     append(OfSubjects, OfPairs, Unsorted),
     msort(Unsorted, Pairs),

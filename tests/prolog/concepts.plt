@@ -413,7 +413,7 @@ test(bad_table, forall(member(Matrix-Parts, [ "1 0\n" - ["matrix has 1 rows", "c
 
 test(relationships) :-
     Triples = [laptop-'next to'-mouse, laptop-'next to'-keyboard, laptop-'next to'-keyboard, laptop-on-'table\'). :- halt. %'],
-    in_scratch(built(relationship_rules(T, member(T, Triples), out, []), out, Text)),
+    in_scratch(built(relationship_rules(T, member(T, Triples), out, [subjects(true)]), out, Text)),
     contains(Text, [ ":: laptop(X), next_to(X, Y) ==> keyboard(Y) ; mouse(Y).",
                      ":: laptop(X), on(X, Y) ==> table_halt(Y).",
                      ":: laptop(X) ==> next_to(X, Y) ; on(X, Y)."
