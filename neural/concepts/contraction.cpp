@@ -20,7 +20,10 @@ constexpr double most_factors = 5e8;
 at::Tensor multiply(const at::Tensor& offsets, const at::Tensor& columns, const at::Tensor& values,
                     const at::Tensor& dense) {
     constexpr bool with_last_offset = true;
-    return std::get<0>(at::embedding_bag(dense, columns, offsets, false, 0, false, values, with_last_offset));
+    const auto product =
+        std::get<0>(at::embedding_bag(dense, columns, offsets, false, 0, false, values, with_last_offset));
+    // The way back through a view makes the gradient contiguous. A transposed one takes several times as long.
+    return product.view(-1).view_as(product);
 }
 
 at::Tensor times(const at::Tensor& left, const at::Tensor& right) {

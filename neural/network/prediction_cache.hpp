@@ -10,7 +10,7 @@
 namespace hunch {
 
 /// Identifies the inputs of one network call.
-using CallKey = boost::container::small_vector<std::pair<std::uint64_t, std::int64_t>, 1>;
+using CallKey = boost::container::small_vector<std::pair<std::uint64_t, std::int64_t>, 2>;
 CallKey key_of(std::span<const Input> call);
 
 /// A network's recent outputs. It also guesses what a loop over a data set will ask for next, so that calls made one
