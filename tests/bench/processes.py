@@ -24,6 +24,7 @@ class Outcome:
     stdout: str
     seconds: float
     peak_megabytes: float
+    cpu_seconds: float
 
     def report(self) -> dict[str, Any]:
         lines = [line for line in self.stdout.splitlines() if line.startswith("{")]
@@ -63,7 +64,8 @@ def run(
         stdout.seek(0)
         stderr.seek(0)
         if child.returncode == 0:
-            return Outcome(stdout.read(), seconds, usage.ru_maxrss / 1024)
+            cpu_seconds = usage.ru_utime + usage.ru_stime
+            return Outcome(stdout.read(), seconds, usage.ru_maxrss / 1024, cpu_seconds)
         if seconds >= timeout:
             raise TimeoutError(f"{shlex.join(command)} took over {timeout:g} s")
         raise ContenderError(

@@ -1,0 +1,180 @@
+"""Seeded programs and data of any size, for the interfaces benchmark.
+
+Each is written piece by piece, because a child's peak memory starts from the size of its parent.
+"""
+
+import math
+import random
+import string
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import smokers
+from harness import OUTPUT
+
+WORK = OUTPUT / "interfaces"
+
+# peers/forward.py has the same two. The second has no layer for which hunch has its own kernel.
+NETWORKS = {
+    "lenet": "lenet(10)",
+    "strided": "layers([conv(32, 3, [stride(2), padding(1)]), relu,"
+    " conv(64, 3, [stride(2), padding(1)]), relu, linear(128), relu, linear(10)])",
+}
+
+
+def write(name: str, lines: Iterable[str]) -> Path:
+    WORK.mkdir(parents=True, exist_ok=True)
+    with (WORK / name).open("w") as file:
+        file.writelines(f"{line}\n" for line in lines)
+    return WORK / name
+
+
+@cache
+def noise(rows: int, *shape: int) -> Path:
+    """An IDX file of random bytes."""
+    draw, path = random.Random(rows), write(f"noise-{rows}-{len(shape)}.idx", [])
+    with path.open("wb") as file:
+        file.write(struct.pack(f">4B{1 + len(shape)}I", 0, 0, 8, 1 + len(shape), rows, *shape))
+        for _ in range(rows):
+            file.write(draw.randbytes(math.prod(shape)))
+    return path
+
+
+def sums(pairs: int, network: str = "lenet") -> Iterator[str]:
+    yield f"picture_file('{noise(2 * pairs, 28, 28)}')."
+    yield ":- picture_file(File), dataset(img, idx(File))."
+    yield f":- network(digit_net, {NETWORKS[network]})."
+    yield "nn(digit_net, [X], D, [0,1,2,3,4,5,6,7,8,9]) :: digit(X, D)."
+    yield "addition(X, Y, Sum) :- digit(X, A), digit(Y, B), Sum is A + B."
+    yield f"pair(img(I), img(J), Sum) :- between(0, {pairs - 1}, I), J is I + {pairs},"
+    yield "    Sum is I mod 19."
+    yield "query(addition(X, Y, Sum)) :- pair(X, Y, Sum)."
+
+
+def points(rows: int) -> Iterator[str]:
+    """A network so small that a million queries take seconds."""
+    yield f":- dataset(point, idx('{noise(rows, 4).name}'))."
+    yield ":- network(side_net, layers([linear(2)]))."
+    yield "nn(side_net, [X], Side, [left, right]) :: side(X, Side)."
+    yield "0.1::glitch(_)."
+    yield "leans(X) :- side(X, left) ; glitch(sensor)."
+
+
+def wide(weights: int) -> Iterator[str]:
+    yield f":- dataset(img, idx('{noise(2, 28, 28).name}'))."
+    yield f":- network(wide_net, layers([linear({max(1, weights // 784)}), relu, linear(2)]))."
+    yield "nn(wide_net, [X], Kind, [cat, dog]) :: kind(X, Kind)."
+
+
+def plain(facts: int) -> Iterator[str]:
+    return (f"stock(item{each}, shelf{each % 997}, {each % 50})." for each in range(facts))
+
+
+def plain_rules(rules: int) -> Iterator[str]:
+    for each in range(rules):
+        yield f"ships(item{each}, To) :- stock(item{each}, _, N), ( N > 9 ; near(To) ), open(To)."
+
+
+def road(links: int) -> Iterator[str]:
+    """Towns in a row, each linked to the next two. A plain call finds no way to the last."""
+    draw, last = random.Random(links), links // 2
+    for town in range(last):
+        for step in 1, 2:
+            blocked = town < last // 2 <= town + step
+            chance = 0.4 if blocked else draw.uniform(0.9, 0.999)
+            yield f"{chance:.4f}::link({town}, {town + step})."
+    yield f"reach({last})."
+    yield "reach(X) :- link(X, Y), reach(Y)."
+    yield "query(reach(0))."
+
+
+def machine(rules: int) -> Iterator[str]:
+    """A tree of parts. Each has a predicate of its own, and works if its two children do."""
+    for part in range(1, rules + 1):
+        below = [f"works_{child}" for child in (2 * part, 2 * part + 1) if child <= rules]
+        yield f"0.9999::works_{part}{' :- ' if below else ''}{', '.join(below)}."
+    yield "query(works_1)."
+
+
+def clinic(patients: int) -> Iterator[str]:
+    """Independent cases, each with its evidence and its query."""
+    draw = random.Random(patients)
+    yield "t(0.1)::ill(P) :- patient(P)."
+    yield "0.9::positive(P) :- ill(P)."
+    yield "0.05::positive(P) :- patient(P)."
+    yield "query(ill(P)) :- patient(P)."
+    for patient in range(patients):
+        yield f"patient({patient})."
+    for patient in range(patients):
+        yield f"evidence(positive({patient}), {str(draw.random() < 0.2).lower()})."
+
+
+def coins(count: int) -> Iterator[str]:
+    """A learnable probability for each coin."""
+    return (f"t(_)::heads({coin})." for coin in range(count))
+
+
+def dictionary(entries: int) -> Iterator[str]:
+    draw = random.Random(entries)
+    letters = string.ascii_lowercase
+    words = ("".join(draw.choices(letters, k=draw.randint(4, 12))) for _ in range(entries))
+    yield f"word_file('{write(f'words-{entries}.txt', words)}')."
+
+
+def town(people: int) -> Iterator[str]:
+    """Friends and smokers, with half of the people observed."""
+    sample = smokers.Town.sample(people)
+    yield ":- unknown([smokes(person), cancer(person)])."
+    yield "weight(t(1.5)) :: smokes(X) ==> cancer(X)."
+    yield "weight(t(0.4)) :: friends(X, Y), smokes(X) ==> smokes(Y)."
+    yield from (f"person({person})." for person in range(people))
+    for person, others in enumerate(sample.friends):
+        yield from (f"friends({person}, {other})." for other in others)
+    for name, truths in ("smokes", sample.smokes), ("cancer", sample.cancer):
+        for person in range(people // 2):
+            yield f"evidence({name}({person}), {str(truths[person]).lower()})."
+
+
+def traits(rules: int) -> Iterator[str]:
+    """A weighted rule for each of many features."""
+    draw = random.Random(rules)
+    yield ":- unknown(spam(message))."
+    yield from (f"message({message})." for message in range(rules))
+    for word in range(rules):
+        yield from (f"has({draw.randrange(rules)}, w{word})." for _ in range(3))
+    for word in range(rules):
+        yield f"weight(t({draw.uniform(-1, 1):.3f})) :: has(M, w{word}) ==> spam(M)."
+    for message in range(rules // 2):
+        yield f"evidence(spam({message}), {str(draw.random() < 0.5).lower()})."
+
+
+def alchemy(people: int) -> Iterator[str]:
+    """A database for the formulas of smokers.py."""
+    yield smokers.Town.sample(people).database(people // 2)
+
+
+PROGRAMS: dict[str, Callable[[int], Iterable[str]]] = {
+    each.__name__: each
+    for each in (
+        sums,
+        points,
+        wide,
+        plain,
+        plain_rules,
+        road,
+        machine,
+        clinic,
+        coins,
+        dictionary,
+        town,
+        traits,
+        alchemy,
+    )
+}
+
+
+@cache
+def program(name: str, size: int) -> Path:
+    return write(f"{name}-{size}.{'db' if name == 'alchemy' else 'pl'}", PROGRAMS[name](size))
