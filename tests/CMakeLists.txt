@@ -20,6 +20,15 @@ set_target_properties(test_neural test_host PROPERTIES UNITY_BUILD ON UNITY_BUIL
 target_compile_options(test_neural PRIVATE -O0)
 target_compile_options(test_host PRIVATE -O0)
 
+# Only in a new process do these meet the loading of Prolog's libraries.
+add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*stop*")
+add_test(NAME host_cold_threads COMMAND test_host "--test-case=from a cold start*threads*")
+set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT 120)
+
+add_executable(bench_host EXCLUDE_FROM_ALL bench/host.cpp)
+target_link_libraries(bench_host PRIVATE hunch::hunch)
+target_compile_definitions(bench_host PRIVATE HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 foreach(capability default avx2)
   add_test(NAME kernels_${capability} COMMAND test_neural --test-case=*convolution*)
   set_tests_properties(kernels_${capability} PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=${capability})
@@ -41,6 +50,9 @@ set_tests_properties(host_example PROPERTIES PASS_REGULAR_EXPRESSION "held-out s
 add_test(NAME classifiers_example COMMAND classifiers_host ${PROJECT_SOURCE_DIR}/examples/classifiers/hamming.pl)
 set_tests_properties(classifiers_example PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1 PASS_REGULAR_EXPRESSION
   "neighbours with confidence: 0\\.[78][0-9]* -> 0\\.9[0-9]*\ntree with confidence: 0\\.[78][0-9]* -> 0\\.9")
+
+add_test(NAME tutorial COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh
+  ${PROJECT_SOURCE_DIR} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER} ${SWIPL_EXECUTABLE})

@@ -118,7 +118,7 @@ void describe(CLI::App& app) {
     train.add_option("--report", "Write an HTML page with the curves and the examples that conflict most")
         ->type_name("FILE")
         ->needs(goal);
-    train.add_option("--method", "How to draw targets")->check(CLI::IsMember({"exact", "abduce"}))->needs(goal);
+    train.add_option("--method", "How to draw targets")->check(CLI::IsMember({"exact", "abduce", "vem"}))->needs(goal);
     train.add_option("--epochs", "Passes over the examples")->check(count)->needs(goal);
     train.add_option("--batch", "Examples in each step")->check(count)->needs(goal);
     train.add_option("--seed", "The same seed gives the same model")

@@ -2,7 +2,7 @@
 
 #include "prolog/foreign/program.hpp"
 
-#include <hunch/term.hpp>
+#include <hunch/answer.hpp>
 
 namespace hunch {
 
@@ -14,11 +14,16 @@ public:
     TermBridge& operator=(const TermBridge&) = delete;
     ~TermBridge();
 
-    foreign::Term to_prolog(const Term& term);
+    /// Lets each tensor stand for the row that holds its numbers.
+    void lend(const std::vector<at::Tensor>& tensors, const std::vector<Input>& rows);
+
+    /// Its tensors must have been lent.
+    [[nodiscard]] foreign::Term to_prolog(const Term& term) const;
     [[nodiscard]] Term from_prolog(foreign::Term term, int depth = 0) const;
+    /// From a list of `Name = Value`.
+    [[nodiscard]] std::shared_ptr<const Answer::Bindings> bindings(foreign::Term names) const;
 
 private:
-    std::int64_t lend(const at::Tensor& tensor);
     [[nodiscard]] Term compound_from_prolog(foreign::Term term, int depth) const;
 
     foreign::Program& program_;

@@ -3,6 +3,10 @@
             % predictions.cpp
             program_new/1, release/1, row_value/3, dataset_size/3, predicted_probabilities/4, predicted_outcome/4,
             learned_probabilities/3,
+            % table.cpp
+            csv_open/3, csv_row/5,
+            % callbacks.cpp
+            call_back/2,
             % slots.cpp
             abstract_rows/4, fill_slots/3, free_of_rows/2,
             % grounding.cpp
@@ -14,7 +18,8 @@
             incomplete_reads/2,
             replay_begin/1, replay_end/1, replay_next/1, replay_has_split/1, replay_holds/2, replay_region/2,
             % plans.cpp
-            plan_new/5, plan_variables/2, plan_probabilities/4, search_new/4, search_next/4,
+            plan_new/5, plan_variables/2, plan_probabilities/4, plan_probabilities_under/3,
+            search_new/4, search_next/4,
             % explanations.cpp
             plan_nearest/6, replace_file/2,
             % sketches.cpp

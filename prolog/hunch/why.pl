@@ -13,6 +13,8 @@
 
 :- use_module(inference).
 :- use_module(markov, [is_unknown/1]).
+:- use_module(concepts, [may_have_concept_rules/0]).
+:- autoload('concepts/evidence', [is_weighed/1, leading_evidence/2, weighed_explanation/3]).
 :- autoload('markov/inference', [atom_explanation/3]).
 :- autoload(proof, [best_proof/4]).
 :- autoload(render, [print_changes/2, print_explanation/3]).
@@ -58,7 +60,15 @@ no_proof(Goal) :-
 %
 %   For an atom of an unknown predicate, Tree is goal(Atom, Pushes). Each is push(GroundRule, File:Line, Amount), the
 %   largest first, and says what that grounding adds to the atom's log odds.
+%
+%   For one prediction under rules over concepts, or a class that they define, Tree is corrected(Atom, Probability,
+%   Verdict, Evidence). Evidence has evidence(GroundRule, File:Line, Score, Truth, Amount, Atoms), the best Score first.
 
+why(Goal, Tree) :-
+    may_have_concept_rules,
+    is_weighed(Goal),
+    !,
+    weighed_explanation(Goal, _, Tree).
 why(Goal, Tree) :-
     is_unknown(Goal),
     !,
@@ -75,6 +85,12 @@ proof(Goal, Answer, Tree) :-
 %
 %   As why/2, with the probability of the answer that is explained.
 
+explanation(Goal, Probability, Tree) :-
+    may_have_concept_rules,
+    is_weighed(Goal),
+    !,
+    weighed_explanation(Goal, Probability, Whole),
+    leading_evidence(Whole, Tree).
 explanation(Goal, Probability, Tree) :-
     is_unknown(Goal),
     !,

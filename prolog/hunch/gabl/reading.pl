@@ -20,6 +20,7 @@ Parts has `part(Id, Inputs, Output)` for each position, or one for the whole wor
 :- use_module('../analysis').
 :- use_module('../builtins', [add_arguments/3]).
 :- use_module('../cuts', [has_cut/1]).
+:- use_module('../concepts', [has_scene_rules/0]).
 :- use_module('../evidence').
 :- use_module('../fixed', [fixed_outcome/3]).
 :- autoload(library(apply), [maplist/2, maplist/3, maplist/4]).
@@ -38,8 +39,9 @@ reading(Module:Goal, reading(Parts, Word, KB, Steps)) :-
     term_attvars(Goal-Found-Lookup, []),
     spelling(Found, Lookup, Parts, Word),
     ( Lookup = Source-Entry -> Entry == Word, \+ ground(Word), KB = Source ; KB = none ),
-    evidence_goal(Module, Evidence),
-    Evidence == true.
+    evidence_goal(Module, inference, Evidence),
+    Evidence == true,
+    \+ has_scene_rules.
 
 spelling([part(Id, Inputs, Word)], _, Parts, Spelled) :-
     is_ctc_choice(Id),

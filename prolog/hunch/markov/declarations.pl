@@ -1,5 +1,6 @@
 :- module(hunch_markov_declarations,
           [ rule_expansion/4,           % +Module, +Annotation, +Formula, -Clauses
+            bare_rule_expansion/3,      % +Module, +Formula, -Clauses
             unknown_expansion/3,        % +Module, +Specs, -Clauses
             argument_type/3,            % +Argument, -Type, -Exclusive
             spec_pattern/2              % +Spec, -Pattern
@@ -11,6 +12,7 @@
 :- use_module(formula).
 :- use_module(messages, [raise/2]).
 :- use_module(weights, [annotation_weight/4, evaluated_weight/3]).
+:- autoload('../concepts/declare', [definition_clauses/5]).
 :- autoload(library(apply), [foldl/5, maplist/3]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/2, member/2, reverse/2]).
@@ -21,8 +23,13 @@
 
 %!  rule_expansion(+Module, +Annotation, +Formula, -Clauses:list) is det.
 
-rule_expansion(Module, Annotation, Formula, [hunch_markov:declared(rule(Module, Annotation, Formula, File:Line))]) :-
+rule_expansion(Module, Annotation, Formula, [hunch_markov:declared(rule(Module, Annotation, Formula, File:Line))|More]) :-
     source_location(File, Line),
+    (   \+ \+ hunch_concepts:declared(_),
+        definition_clauses(Module, Annotation, Formula, File:Line, Clauses)
+    ->  More = Clauses
+    ;   More = []
+    ),
     disjuncts(Annotation, Formula, _, _, Free, _),
     (   annotation_weight(Annotation, _, Expression, Key)
     ->  (   member(Variable, Key),
@@ -33,6 +40,18 @@ rule_expansion(Module, Annotation, Formula, [hunch_markov:declared(rule(Module, 
         ;   true
         )
     ;   true
+    ).
+
+%!  bare_rule_expansion(+Module, +Formula, -Clauses:list) is det.
+%
+%   Only a rule that defines a class needs no annotation.
+
+bare_rule_expansion(Module, Formula, [hunch_markov:declared(rule(Module, hard, Formula, File:Line))|Clauses]) :-
+    source_location(File, Line),
+    (   definition_clauses(Module, bare, Formula, File:Line, Clauses)
+    ->  true
+    ;   throw(error(bad_clause('a rule must begin with weight(W) :: or hard ::, unless it defines a new class by concepts',
+                               Formula), _))
     ).
 
 %!  unknown_expansion(+Module, +Specs, -Clauses:list) is det.
@@ -55,10 +74,14 @@ unknown_clauses(Module, Spec, Clauses) :-
     ;   raise(bad_clause('expected a predicate with a type for each argument, as in friends(person, person)', Spec),
               File:Line)
     ),
+    functor(Head, Name, Arity),
+    (   hunch_concepts:declared(derived(Name, Arity, Module))
+    ->  raise(bad_clause('declare this before the rules over concepts that conclude it', Spec), File:Line)
+    ;   true
+    ),
     variant_sha1(Module-File-Line-Spec, Id),
     reverse([hunch_choice:outcome(Id, Variables, 1)|Types], Goals),
     comma_list(Body, Goals),
-    functor(Head, Name, Arity),
     Clauses = [ hunch_markov:declared(unknown(Module, Spec, Id, File:Line)),
                 hunch_choice:declared(Id, Variables, alternatives(unknown(Module), [0.5-Head], true), File:Line),
                 hunch_choice:declared_in(Id, Module),

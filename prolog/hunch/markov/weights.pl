@@ -1,6 +1,8 @@
 :- module(hunch_markov_weights,
           [ annotation_weight/4,        % +Annotation, -Learnable, -Expression, -Key
             evaluated_weight/3,         % +Expression, +Where, -Weight
+            rule_text/2,                % +Rule, -Text
+            weight_probabilities/3,     % +Weighted, +Where, -Probabilities
             learned_weights/2,          % +Rule, -Pairs
             store_weights/2,            % +Rule, +Pairs
             learnable_rules/1,          % -Rules
@@ -46,6 +48,18 @@ evaluated_weight(Expression, Where, Weight) :-
     ->  Weight = Value
     ;   raise(bad_clause('a weight must be a number from -1e6 to 1e6', Expression), Where)
     ).
+
+%!  weight_probabilities(+Weighted, +Where, -Probabilities:list(float)) is det.
+%
+%   For a coin whose log odds are the present weight of `weighted(Text, Key, Expression)`.
+
+weight_probabilities(weighted(Text, Key, Expression), Where, [Heads, Tails]) :-
+    current_program(Program),
+    ( learned(Text, Program, Key, Learned) -> Weight = Learned ; evaluated_weight(Expression, Where, Weight) ),
+    Tails is 1 / (1 + exp(max(-600, min(Weight, 600)))),
+    Heads is 1 / (1 + exp(max(-600, min(-Weight, 600)))).
+
+%!  rule_text(+Rule, -Text:atom) is det.
 
 rule_text(rule(_, Annotation, Formula, _), Text) :-
     copy_term(Annotation-Formula, Left-Right),
