@@ -1,5 +1,7 @@
 #include "engine/grounding.hpp"
 
+#include "engine/formula/independence.hpp"
+
 #include <algorithm>
 
 namespace hunch {
@@ -51,7 +53,7 @@ Formula Grounding::any_of(std::span<const Formula> roots) {
 }
 
 Plan Grounding::plan_of(Circuit circuit) const {
-    Plan plan{.circuit = std::move(circuit), .choices = {}, .sketch = {}};
+    Plan plan{.circuit = std::move(circuit), .choices = {}, .sketch = {}, .conditions = {}};
     plan.choices.reserve(plan.circuit.layers.size());
     for (const auto& layer : plan.circuit.layers) {
         plan.choices.push_back(choices_[layer.variable]);
@@ -64,7 +66,28 @@ Plan Grounding::make_plan(Formula evidence, std::span<const Formula> answers) {
     for (const Formula answer : answers) {
         roots.push_back(both(answer, evidence));
     }
-    if (answers.size() > 1 || evidence != always) {
+    return compiled(roots);
+}
+
+Plan Grounding::make_factored_plan(Formula evidence, std::span<const Formula> answers) {
+    if (answers.size() < 2 || evidence == always) {
+        return make_plan(evidence, answers);
+    }
+    const auto relevant = relevant_evidence(graph_, evidence, answers);
+    std::vector<Formula> roots{evidence};
+    std::vector<std::size_t> conditions;
+    for (std::size_t index = 0; index < answers.size(); ++index) {
+        roots.push_back(both(answers[index], relevant[index]));
+        conditions.push_back(Plan::first_answer + answers.size() + index);
+    }
+    roots.insert(roots.end(), relevant.begin(), relevant.end());
+    Plan plan = compiled(roots);
+    plan.conditions = std::move(conditions);
+    return plan;
+}
+
+Plan Grounding::compiled(std::span<const Formula> roots) {
+    if (roots.size() > Plan::first_answer + 1 || roots[Plan::evidence_root] != always) {
         compiler_.plan_order(any_of(roots));
     }
     std::vector<Diagrams::Id> diagrams(roots.size());

@@ -25,6 +25,8 @@ public:
 
     Variable add_choice(Choice choice);
     Plan make_plan(Formula evidence, std::span<const Formula> answers);
+    /// For probabilities alone. Many answers then cost no more than their own evidence each.
+    Plan make_factored_plan(Formula evidence, std::span<const Formula> answers);
     /// Compiles exactly after all if the answer has cycles that can't be broken.
     Plan make_sketch(Formula evidence, Formula answer);
 
@@ -41,6 +43,7 @@ public:
 private:
     Formula both(Formula answer, Formula evidence);
     Formula any_of(std::span<const Formula> roots);
+    Plan compiled(std::span<const Formula> roots);
     [[nodiscard]] Plan plan_of(Circuit circuit) const;
 
     Graph graph_;

@@ -25,9 +25,11 @@ add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*s
 add_test(NAME host_cold_threads COMMAND test_host "--test-case=from a cold start*threads*")
 set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT 120)
 
-add_executable(bench_host EXCLUDE_FROM_ALL bench/host.cpp)
-target_link_libraries(bench_host PRIVATE hunch::hunch)
-target_compile_definitions(bench_host PRIVATE HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+foreach(name host host_calls)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL bench/${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE hunch::hunch)
+  target_compile_definitions(bench_${name} PRIVATE HUNCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endforeach()
 
 foreach(capability default avx2)
   add_test(NAME kernels_${capability} COMMAND test_neural --test-case=*convolution*)

@@ -3,13 +3,36 @@
 #include "engine/error.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 #include <ranges>
 
 namespace hunch {
 
 namespace {
 constexpr std::size_t most_symbols = 2'000'000'000; // offsets and node numbers have 32 bits
+
+/// All entries in the order of their letters as `spelling` gives them, and then of their numbers. The first letters are
+/// packed beside each entry, as looking them up would miss the cache in every comparison.
+template <class Spelling>
+std::vector<Entry> sorted_entries(std::size_t count, std::size_t alphabet_size, const Spelling& spelling) {
+    const auto bits = static_cast<std::size_t>(std::bit_width(alphabet_size + 1));
+    std::vector<std::pair<std::uint64_t, Entry>> keyed(count);
+    for (Entry entry = 0; entry < count; ++entry) {
+        keyed[entry].second = entry;
+        std::size_t shift = 64;
+        for (const Letter letter : spelling(entry) | std::views::take(64 / bits)) {
+            keyed[entry].first |= (letter + std::uint64_t{1}) << (shift -= bits);
+        }
+    }
+    std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
+        return left.first != right.first
+                   ? left.first < right.first
+                   : std::ranges::lexicographical_compare(spelling(left.second), spelling(right.second));
+    });
+    const auto entries = keyed | std::views::values;
+    return {entries.begin(), entries.end()};
+}
+
 } // namespace
 
 void WordList::add(std::span<const Symbol> word) {
@@ -54,18 +77,23 @@ Lexicon::Lexicon(WordList words) : words_(std::move(words)) {
         }
         symbol = known->second;
     }
-    auto sorted = drop_duplicates();
-    forward_ = Trie(words_, sorted, Trie::Direction::forward);
-    std::ranges::sort(sorted, std::ranges::lexicographical_compare,
-                      [&](Entry entry) { return words_[entry] | std::views::reverse; });
-    backward_ = Trie(words_, sorted, Trie::Direction::backward);
+    forward_ = Trie(words_, drop_duplicates(), Trie::Direction::forward);
+    const auto reversed = [&](Entry entry) { return words_[entry] | std::views::reverse; };
+    backward_ = Trie(words_, sorted_entries(size(), alphabet_.size(), reversed), Trie::Direction::backward);
+
+    lengths_.resize(forward_.size());
+    for (std::size_t at = forward_.size(); at-- > 0;) {
+        const Trie::Node& node = (&forward_.root())[at];
+        lengths_[at] = length_bit(words_[node.entry].size());
+        for (const Trie::Node& child : forward_.children(node)) {
+            lengths_[at] |= lengths_[forward_.index_of(child)];
+        }
+    }
 }
 
 std::vector<Entry> Lexicon::drop_duplicates() {
     const auto spelling = [&](Entry entry) { return words_[entry]; };
-    std::vector<Entry> sorted(size());
-    std::iota(sorted.begin(), sorted.end(), 0);
-    std::ranges::stable_sort(sorted, std::ranges::lexicographical_compare, spelling);
+    auto sorted = sorted_entries(size(), alphabet_.size(), spelling);
     sorted.erase(std::ranges::unique(sorted, std::ranges::equal, spelling).begin(), sorted.end());
 
     std::vector<bool> is_kept(size());
@@ -111,7 +139,7 @@ std::optional<Entry> Lexicon::find(std::span<const Symbol> word) const {
 std::size_t Lexicon::bytes() const {
     const std::size_t numbers =
         words_.symbols_.capacity() + words_.starts_.capacity() + alphabet_.capacity() + (2 * letters_.bucket_count());
-    return (numbers * sizeof(Symbol)) + forward_.bytes() + backward_.bytes();
+    return (numbers * sizeof(Symbol)) + (lengths_.capacity() * sizeof(Lengths)) + forward_.bytes() + backward_.bytes();
 }
 
 } // namespace hunch

@@ -53,6 +53,10 @@ public:
     [[nodiscard]] Letter letter(std::span<const Letter> word, std::size_t depth) const {
         return word[direction_ == Direction::forward ? depth : word.size() - 1 - depth];
     }
+    [[nodiscard]] std::size_t size() const { return nodes_.size() - 1; }
+    [[nodiscard]] std::size_t index_of(const Node& node) const {
+        return static_cast<std::size_t>(&node - nodes_.data());
+    }
     [[nodiscard]] std::size_t bytes() const { return nodes_.capacity() * sizeof(Node); }
 
 private:
@@ -82,8 +86,15 @@ public:
     [[nodiscard]] std::span<const Letter> letters(Entry entry) const { return words_[entry]; }
     [[nodiscard]] const Trie& forward() const { return forward_; }
     [[nodiscard]] const Trie& backward() const { return backward_; }
+    /// False only if no entry below this node of the forward trie is that long.
+    [[nodiscard]] bool may_reach(const Trie::Node& node, std::size_t length) const {
+        return (lengths_[forward_.index_of(node)] & length_bit(length)) != 0;
+    }
 
 private:
+    using Lengths = std::uint16_t;
+    static Lengths length_bit(std::size_t length) { return static_cast<Lengths>(1U << (length % 16)); }
+
     /// Returns the remaining entries in sorted order.
     std::vector<Entry> drop_duplicates();
 
@@ -91,6 +102,7 @@ private:
     Word alphabet_;
     boost::unordered_flat_map<Symbol, Letter> letters_;
     Trie forward_, backward_;
+    std::vector<Lengths> lengths_; // by node
     std::size_t longest_ = 0;
 };
 

@@ -42,6 +42,9 @@ public:
     }
     void extend(Prefix& prefix, std::size_t depth, Letter next) const { prefix = bound(prefix, depth, next); }
     [[nodiscard]] Number whole(Prefix prefix, std::size_t depth) const { return depth == length_ ? prefix : Number(); }
+    [[nodiscard]] bool fits(const Lexicon& lexicon, const Trie::Node& node) const {
+        return lexicon.may_reach(node, length_);
+    }
 
 private:
     std::size_t length_, width_;
@@ -130,6 +133,7 @@ public:
     }
 
     [[nodiscard]] Number whole(const Prefix& prefix, std::size_t /*depth*/) const { return (*prefix.spelled)[frames_]; }
+    [[nodiscard]] static bool fits(const Lexicon& /*lexicon*/, const Trie::Node& /*node*/) { return true; }
 
 private:
     /// A letter that repeats the last one can only follow a blank.
@@ -229,7 +233,7 @@ private:
         std::optional<Open> best;
         for (const Trie::Node& child : lexicon_->forward().children(node)) {
             const Number bound = scorer_.bound(at.prefix, node.depth, child.letter);
-            if (!is_promising(bound)) {
+            if (!is_promising(bound) || !scorer_.fits(*lexicon_, child)) {
                 continue;
             }
             Open opened{bound, &child, node.depth, at.prefix};

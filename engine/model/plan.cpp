@@ -81,16 +81,21 @@ std::vector<double> Plan::probabilities(std::span<const Input> slots) const {
 
 std::vector<Plan::Ranked> Plan::ranked_answers(const Marginals& marginals) const {
     std::vector<Ranked> ranking;
-    ranking.reserve(circuit.roots.size());
-    for (std::size_t root = first_answer; root < circuit.roots.size(); ++root) {
-        if (const double probability = marginals.conditional(root, evidence_root);
+    const std::size_t end = conditions.empty() ? circuit.roots.size() : first_answer + conditions.size();
+    const auto given = [&](std::size_t root) {
+        return conditions.empty() ? evidence_root : conditions[root - first_answer];
+    };
+    ranking.reserve(end);
+    for (std::size_t root = first_answer; root < end; ++root) {
+        if (const double probability = marginals.conditional(root, given(root));
             probability > 0 || marginals.log_probability(root) != log_of_zero) {
             ranking.push_back({root, probability});
         }
     }
     // Logarithms order those too small for a float.
     const auto finer = [&](const Ranked& answer) {
-        return std::pair(-marginals.log_probability(answer.root), answer.root);
+        return std::pair(marginals.log_probability(given(answer.root)) - marginals.log_probability(answer.root),
+                         answer.root);
     };
     std::ranges::sort(ranking, [&](const Ranked& left, const Ranked& right) {
         return left.probability != right.probability ? left.probability > right.probability

@@ -17,6 +17,9 @@ struct Plan {
     /// If this is set, the question has one answer and is not compiled: `circuit` is only the sketch's layout. The
     /// sketch has a third root, for the evidence without the answer.
     std::shared_ptr<const Sketch> sketch;
+    /// If this is not empty, each answer is together with only the evidence that bears on it. That has a root of its
+    /// own, which is listed here and comes after the answers. Such a plan serves for `ranked_answers` alone.
+    std::vector<std::size_t> conditions;
 
     /// The circuit's weights for these inputs, from one call of each classifier.
     [[nodiscard]] std::vector<double> probabilities(std::span<const Input> slots) const;

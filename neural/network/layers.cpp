@@ -82,6 +82,10 @@ private:
         if (name == "lstm" || name == "residual_lstm") {
             return lstm(name != "lstm");
         }
+        // Nothing else holds the result of these layers, and their gradients do not need it.
+        if (name == "relu" && at_ > 0 && (layers_[at_ - 1].name == "conv" || layers_[at_ - 1].name == "linear")) {
+            return [](const at::Tensor& x, const at::Generator*) { return x.relu_(); };
+        }
         if (name == "flatten") {
             shape_ = {c10::multiply_integers(shape_)};
         }

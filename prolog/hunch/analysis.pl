@@ -5,6 +5,7 @@
             predicate_traits/2,         % +Predicate, -Traits
             may_loop/1,                 % +Predicate
             program_clause/3,           % +Predicate, -Clause, -Where
+            grounding_clause/3,         % +Predicate, -Clause, -Where
             negative_goal/2,            % +Module:Head, -Negative
             mentions_rows/1,            % @Term
             watch/1,                    % +Module:Head
@@ -32,8 +33,7 @@ belong to one thread, and hold until program_changed/0.
 :- use_module(builtins).
 :- use_module(syntax, [negative_head/2]).
 :- autoload(library(apply), [foldl/4, maplist/2, maplist/3]).
-:- autoload(library(lists), [member/2]).
-:- autoload(library(ordsets), [ord_union/2]).
+:- autoload(library(lists), [append/2, member/2]).
 :- autoload(library(occurs), [sub_var/2]).
 
 :- thread_local
@@ -57,8 +57,9 @@ is_traced(Traits) :-
 classify(Module, Goal, Class) :-
     (   '$get_predicate_attribute'(system:Goal, iso, 1)
     ->  Class = library(system)
-    ;   watch(Module:Goal),
-        predicate_property(Module:Goal, defined)
+    ;   ignore(predicate_property(Module:Goal, defined)),       % which autoloads it
+        watch(Module:Goal),
+        is_defined(Module:Goal)
     ->  predicate_property(Module:Goal, implementation_module(Home)),
         (   is_library(Home),
             \+ ( Module == Home, is_unfolded(Home) )
@@ -82,7 +83,11 @@ is_library(Module) :-
 goal_traits(Module, Goal, Traits) :-
     findall(Item, goal_item(Module, Goal, Item), Items),
     maplist(item_traits, Items, Sets),
-    ord_union(Sets, Traits).
+    union_of(Sets, Traits).
+
+union_of(Sets, Union) :-
+    append(Sets, All),
+    sort(All, Union).
 
 item_traits(trait(Trait), [Trait]).
 item_traits(calls(Predicate, _), Traits) :-
@@ -173,6 +178,27 @@ program_clause(Module:Name/Arity, (Head :- Body), Where) :-
         clause_place(Reference, Where)
     ).
 
+%!  grounding_clause(+Predicate, -Clause, -Where) is nondet.
+%
+%   As program_clause/3, but a table of probabilistic facts is one clause that looks them up. Most goals read few.
+
+grounding_clause(Module:Name/Arity, Clause, Where) :-
+    functor(Head, Name, Arity),
+    (   is_table_of_choices(Module:Head, Reference)
+    ->  Clause = (Head :- hunch_choice:listed(Module:Head)),
+        clause_place(Reference, Where)
+    ;   program_clause(Module:Name/Arity, Clause, Where)
+    ).
+
+is_table_of_choices(Goal, First) :-
+    predicate_property(Goal, number_of_clauses(Count)),
+    Count > 8,
+    \+ predicate_property(Goal, number_of_rules(0)),
+    \+ predicate_property(Goal, ssu),
+    current_program(Program),
+    \+ ( clause(Goal, Body), \+ ( ( Body = hunch_choice:outcome(_, _, _) ; Body == true ), free_of_rows(Program, Goal-Body) ) ),
+    once(clause(Goal, _, First)).
+
 single_sided((Left => Right), Head, (subsumes_term(Pattern, Head), Pattern = Head, Guard, !, Right)) :-
     (   Left = (Qualified, Guard)
     ->  true
@@ -195,7 +221,7 @@ clause_place(Reference, Where) :-
 negative_goal(Module:Head, Negative) :-
     negative_head(Head, Negative),
     watch(Module:Negative),
-    current_predicate(_, Module:Negative).
+    is_defined(Module:Negative).
 
 %!  mentions_rows(@Term) is semidet.
 
@@ -245,7 +271,7 @@ predicate_item(Module:Head, Item) :-
         predicate_property(Module:Head, number_of_clauses(Count)),
         Count > 1000
     ->  Item = trait(inspects)          % checking each call is cheaper than reading a large table of facts
-    ;   program_clause(Module:Name/Arity, (Pattern :- Body), _),
+    ;   grounding_clause(Module:Name/Arity, (Pattern :- Body), _),
         (   mentions_rows(Pattern-Body),
             Item = trait(inspects)
         ;   Body \== true,
@@ -272,7 +298,7 @@ conclude(Vertices) :-
     ;   Own = []
     ),
     findall(Traits, ( member(Item, All), known_traits(Item, Traits) ), Sets),
-    ord_union([Own|Sets], Union),
+    union_of([Own|Sets], Union),
     forall(member(M:N/A, Members), assertz(traits(N, A, M, Union))).
 
 known_traits(trait(Trait), [Trait]).
@@ -332,7 +358,7 @@ watch(Module:Head) :-
     ->  true
     ;   stamp(Module:Name/Arity, Stamp),
         assertz(watched(Name, Arity, Module, Stamp)),
-        forall(( ( default_module(Module, Source) ; predicate_property(Module:Head, imported_from(Source)) ),
+        forall(( ( default_module(Module, Source) ; Stamp \== undefined, predicate_property(Module:Head, imported_from(Source)) ),
                  Source \== system,
                  \+ watched_module(Source, _)
                ),
@@ -341,12 +367,18 @@ watch(Module:Head) :-
 
 stamp(Module:Name/Arity, Stamp) :-
     functor(Head, Name, Arity),
-    (   \+ predicate_property(Module:Head, defined)
+    (   \+ is_defined(Module:Head)
     ->  Stamp = undefined
     ;   predicate_property(Module:Head, last_modified_generation(Generation))
     ->  Stamp = Generation
     ;   Stamp = foreign
     ).
+
+% Asked of an unknown name, predicate_property/2 reads the index of the whole library, which takes 10 ms.
+is_defined(Module:Head) :-
+    functor(Head, Name, Arity),
+    current_predicate(Module:Name/Arity),
+    predicate_property(Module:Head, defined).
 
 %!  program_changed is semidet.
 

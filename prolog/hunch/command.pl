@@ -155,7 +155,9 @@ command(run, Module, Options) :-
     (   memberchk(json(_), Options)
     ->  findall(_{atom: Text, probability: P}, ( member(Atom-P, Results), term_text(Module, Atom, Text) ), Objects),
         print_json(Objects)
-    ;   forall(member(Atom-P, Results), ( term_text(Module, Atom, Text), format('~s: ~10g~n', [Text, P]) ))
+    ;   set_stream(user_output, buffer(full)),
+        forall(member(Atom-P, Results), ( term_text(Module, Atom, Text), format('~s: ~10g~n', [Text, P]) )),
+        flush_output(user_output)
     ),
     (   Results == [],
         \+ current_predicate(_, Module:query(_))

@@ -18,7 +18,7 @@
             incomplete_reads/2,
             replay_begin/1, replay_end/1, replay_next/1, replay_has_split/1, replay_holds/2, replay_region/2,
             % plans.cpp
-            plan_new/5, plan_variables/2, plan_probabilities/4, plan_probabilities_under/3,
+            plan_new/5, plan_factored/5, plan_variables/2, plan_probabilities/4, plan_probabilities_under/3,
             search_new/4, search_next/4,
             % explanations.cpp
             plan_nearest/6, replace_file/2,

@@ -25,7 +25,7 @@ evidence_goal(Module, Use, Goal) :-
     ),
     foldl(conjoin, Observations, Rules, Goal).
 
-observed(true, Atom, Atom).
+observed(true, Atom, \+ \+ Atom).        % or else the proofs of all observations would multiply
 observed(false, Atom, \+ Atom).
 
 conjoin(Observation, true, Observation) :- !.
@@ -48,7 +48,8 @@ observation(Module, Atom, Truth) :-
 
 declared(Module, Goal) :-
     watch(Module:Goal),
-    current_predicate(_, Module:Goal),
+    functor(Goal, Name, Arity),
+    current_predicate(Module:Name/Arity),
     goal_traits(Module, Goal, Traits),          % which also watches what it calls
     (   memberchk(uncertain, Traits),
         \+ memberchk(unknown, Traits)

@@ -208,7 +208,7 @@ plan(Module, Text, Arguments, Result) :-
     ->  findall(Names-Probability, prob(Module:Goal, Probability), Result)
     ;   ( callable(Goal) -> true ; must_be(callable, Goal) ),
         refresh,
-        question(ask, Module:Goal, user:true, question(Plan, Answers, _), Rows),
+        question(weigh, Module:Goal, user:true, question(Plan, Answers, _), Rows),
         Result = plan(Plan, Rows, question(Goal, Names, Answers, Rows))
     ).
 

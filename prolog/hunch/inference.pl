@@ -16,10 +16,10 @@
 :- use_module(choice, [outcome_term/4, readings_expected/0]).
 :- use_module(context, [unpack/2]).
 :- use_module(question).
+:- use_module(syntax, [require_callable/1]).
 :- autoload(bounds, [tighten/4]).
 :- autoload(library(apply), [exclude/3, include/3, maplist/3, maplist/4]).
 :- autoload('gabl/decode', [searched/2, searched_assignment/3, searched_probability/2]).
-:- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2, nth0/3]).
 :- autoload(library(occurs), [sub_var/2]).
 :- autoload(library(pairs), [pairs_values/2]).
@@ -66,7 +66,7 @@ conditional(Goal, _:Given, Probability) :-
     !,
     searched_probability(Search, Probability).
 conditional(Goal, Given, Probability) :-
-    ask(Goal, Given, Program, question(Plan, Answers, _), Rows),
+    ask(weigh, Goal, Given, Program, question(Plan, Answers, _), Rows),
     plan_probabilities(Program, Plan, Rows, Ranked),
     term_variables(Goal, Variables),
     (   Ranked == []
@@ -78,12 +78,12 @@ conditional(Goal, Given, Probability) :-
         unpack(Packed, Variables)
     ).
 
-ask(Goal, Given, Program, Question, Rows) :-
+ask(Purpose, Goal, Given, Program, Question, Rows) :-
     Goal = _:Body,
-    must_be(callable, Body),
+    require_callable(Body),
     refresh,
     current_program(Program),
-    question(ask, Goal, Given, Question, Rows).
+    question(Purpose, Goal, Given, Question, Rows).
 
 filled([], Term, Term) :- !.
 filled(Rows, Shape, Term) :-
@@ -142,7 +142,7 @@ assignment(Goal, Assignment, Probability) :-
 %   value for each of Choices, into a binding of Goal and an assignment.
 
 ask_choices(Goal, Plan, Rows, key(Variables, Bindings, Choices)) :-
-    ask(Goal, user:true, _, question(Plan, Answers, Choices0), Rows),
+    ask(ask, Goal, user:true, _, question(Plan, Answers, Choices0), Rows),
     filled(Rows, Answers-Choices0, Bindings-Choices),
     term_variables(Goal, Variables).
 

@@ -24,7 +24,7 @@ three more arguments. The user's clauses stay as they are.
 :- set_module(hunch_translated:base(system)).
 
 :- thread_local
-    translation/5,                      % Name, Arity, Module, Owner, Policy
+    translation/5,                      % Name, Arity, Module, Owner, Policy: the latest first
     unfinished/1,                       % Owner
     generated/2.                        % Name, Arity
 
@@ -86,12 +86,11 @@ translated_predicate(Module:Name/Arity, Owner, Policy) :-
     (   translation(Name, Arity, Module, Owner, Policy)
     ->  true
     ;   Predicate = Module:Name/Arity,
-        findall(Clause-Where, program_clause(Predicate, Clause, Where), Clauses),
+        findall(Clause-Where, grounding_clause(Predicate, Clause, Where), Clauses),
         policy(Predicate, Clauses, Policy),
-        predicate_property(translation(_, _, _, _, _), number_of_clauses(Count)),
-        Owner is Count + 1,
+        ( once(translation(_, _, _, Latest, _)) -> Owner is Latest + 1 ; Owner = 1 ),
         assertz(unfinished(Owner)),
-        assertz(translation(Name, Arity, Module, Owner, Policy)),
+        asserta(translation(Name, Arity, Module, Owner, Policy)),
         translate_predicate(Predicate, Owner, Clauses),
         retractall(unfinished(Owner))
     ).

@@ -17,15 +17,15 @@ proof. A derivation is a list of steps: node(Number), or a finished tree.
 :- use_module(control, [replay_answers/6]).
 :- use_module(fixed, [fixed_outcome/3]).
 :- use_module(meta).
+:- use_module(procedures, [predicate_call/6]).
 :- use_module(worlds, [in_world/3]).
 :- autoload('gabl/ctc', [lookup_first/3, plain_word/3, word_probability/4]).
 :- autoload('gabl/decode', [searched/2, searched_proof/3]).
 :- autoload(library(apply), [foldl/4, maplist/2]).
 :- autoload(library(lists), [append/3, member/2, nth1/3]).
-:- autoload(library(occurs), [sub_term/2]).
 
 :- thread_local
-    node/4,                             % Hash, Number, Call, Answer
+    node/4,                             % Hash, Number, Call, Answer: the latest first
     derivation/3,                       % Number, Where, Steps
     best/4.                             % Number, Cost, Where, Steps
 
@@ -44,7 +44,9 @@ best_proof(Assignment, Goal, Answer, Tree) :-
     Search = code(Context, [], hunch_proof:search(Context, Goal, Answer, Found)),
     call_cleanup(in_world(Assignment, Session, replay_answers(0, [Found], Search, Session, allowed, [[Proof]-_])),
                  forget_graph),
-    findall(Choice, unmentioned_revision(Assignment, Proof, Choice), Others),
+    setup_call_cleanup(trie_new(Shown),
+                       ( note_choices(Shown, Proof), findall(Choice, unmentioned_revision(Assignment, Shown, Choice), Others) ),
+                       trie_destroy(Shown)),
     with_children(Proof, Others, Tree).
 
 forget_graph :-
@@ -53,11 +55,17 @@ forget_graph :-
     retractall(best(_, _, _, _)).
 
 % A revision may serve the evidence, or keep an earlier clause from cutting, and then no step of the proof shows it.
-unmentioned_revision(Assignment, Proof, Choice) :-
+unmentioned_revision(Assignment, Shown, Choice) :-
     member(outcome(Id, Variables, Index), Assignment),
     choice_tree(Id, Variables, Index, Choice),
     Choice = choice(_, _, revised(_, _)),
-    \+ ( sub_term(Part, Proof), Part =@= Choice ).
+    \+ trie_lookup(Shown, Choice, _).
+
+note_choices(Shown, Tree) :-
+    (   ( Tree = rule(_, _, Children) ; Tree = goal(_, Children) )
+    ->  maplist(note_choices(Shown), Children)
+    ;   trie_update(Shown, Tree, true)
+    ).
 
 with_children(Tree, [], Tree) :- !.
 with_children(choice(Outcome, P, Verdict), More, goal(Outcome, [choice(Outcome, P, Verdict)|More])).
@@ -68,6 +76,8 @@ with_children(goal(Goal, Children), More, goal(Goal, All)) :- append(Children, M
 
 search(Context, Module:Goal, Answer, Tree) :-
     forget_graph,
+    arg(2, Context, Memo),
+    trie_update(Memo, proving, true),
     record_derivations(0, Answer, Goal, steps(call(Goal), Module, _, Context, Steps, []), query:0, Steps),
     unfold_from(1, Context),
     findall(Number, derivation(Number, _, _), Numbers),
@@ -169,7 +179,7 @@ known_steps(Goal, Module, Cut, Context) -->
     ->  steps(Simpler, Module, Cut, Context)
     ;   { Class = user(Home:_) ; Class = library(Home), is_unfolded(Home) }
     ->  { qualified(Module, Goal, Qualified), copy_term(Qualified, Call, Constraints),
-          solved(Module, Goal, Context),
+          ( proved_before(Home, Qualified, Context) -> true ; solved(Module, Goal, Context) ),
           copy_term_nat(Qualified, Answer), node_number(Home:Call-Constraints, Answer, Number)
         },
         [node(Number)]
@@ -182,6 +192,15 @@ solved(Module, Goal, Context) :-
     ->  once(solve(place(0, query:0), Module, Goal, Context, [], _))
     ;   solve(place(0, query:0), Module, Goal, Context, [], _)
     ).
+
+% Solving each goal of a long chain anew would take quadratic time.
+proved_before(Module, Goal, Context) :-
+    ground(Goal),
+    functor(Goal, Name, Arity),
+    predicate_call(Module:Name/Arity, Goal, env(Module, _, _, _), _, _, subgoal(_, _, Closure, _, _, _)),
+    arg(2, Context, Memo),
+    variant_sha1(Closure, Hash),
+    trie_lookup(Memo, proved(Hash), _).
 
 choices_read(Module, Goal, Context, Choices) :-
     arg(2, Context, Memo),
@@ -236,9 +255,8 @@ node_number(Call, Answer, Number) :-
     variant_sha1(Call-Answer, Hash),
     (   node(Hash, Known, _, _)
     ->  Number = Known
-    ;   predicate_property(node(_, _, _, _), number_of_clauses(Count)),
-        Number is Count + 1,
-        assertz(node(Hash, Number, Call, Answer))
+    ;   ( once(node(_, Latest, _, _)) -> Number is Latest + 1 ; Number = 1 ),
+        asserta(node(Hash, Number, Call, Answer))
     ).
 
 % Every step costs a little, so that the cheapest tree has no cycle and shorter proofs win ties.

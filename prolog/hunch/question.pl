@@ -37,7 +37,6 @@ it so failed. `member(Open, Value)` then has the formula of each value.
 :- autoload('gabl/ctc', [with_all_words/3]).
 :- autoload(library(apply), [maplist/3]).
 :- autoload(library(lists), [member/2]).
-:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
 
 %!  declarations_changed is det.
@@ -84,11 +83,11 @@ forget_questions :-
     nb_setval(hunch_cache, Cache),
     nb_setval(hunch_cached_edges, 0).
 
-%!  question(+Purpose:oneof([ask, train, sketch, bound]), +Goal, +Given, -Question, -Rows:list) is det.
+%!  question(+Purpose:oneof([ask, weigh, train, sketch, bound]), +Goal, +Given, -Question, -Rows:list) is det.
 %
 %   Goal and Given are `Module:Body`, and Rows fill the plan's slots. Call refresh/0 first. The plan lasts until the
-%   next call. Except to `ask`, Goal must be ground or bind nothing. The last two purposes leave the plan uncompiled,
-%   and `sketch` finds out whether Goal can hold.
+%   next call. Except to `ask`, or to `weigh` its answers and no more, Goal must be ground or bind nothing. The last two
+%   purposes leave the plan uncompiled, and `sketch` finds out whether Goal can hold.
 
 question(Purpose, Goal, Given, Question, Rows) :-
     ( has_scene_rules -> with_scene_rules(Goal, Given, [], Ruled) ; Ruled = Given ),
@@ -115,7 +114,8 @@ plain_question(Purpose, Goal, Given, Question, Rows) :-
         )
     ->  true
     ;   Rows = [],
-        (   trie_lookup(Cache, plan(Purpose, Key-Fixed), Question)
+        (   ( Serving = Purpose ; Purpose-Serving = weigh-ask ),
+            trie_lookup(Cache, plan(Serving, Key-Fixed), Question)
         ->  true
         ;   make_room(Roomy),
             reporting_signals(concrete_question(Purpose, Key, Question, Edges, Lasting)),
@@ -136,12 +136,16 @@ make_room(Cache) :-
 % A plan that can't be used again lasts until the next such one. A host's tensor is lent for one query only.
 remember(Cache, plan(Purpose, Key), Question, Edges, Lasting) :-
     (   Lasting == true,
-        \+ ( sub_term(Part, Key), subsumes_term(host_tensor(_), Part) )
+        \+ lends_tensor(Key)
     ->  trie_update(Cache, plan(Purpose, Key), Question)
     ;   ( trie_delete(Cache, plan(spent, last), question(Spent, _, _)) -> release(Spent) ; true ),
         trie_insert(Cache, plan(spent, last), Question)
     ),
     count_edges(Edges).
+
+lends_tensor(Term) :-
+    compound(Term),
+    ( Term = host_tensor(_) ; arg(_, Term, Part), lends_tensor(Part) ).
 
 count_edges(Edges) :-
     nb_getval(hunch_cached_edges, Before),
@@ -168,7 +172,7 @@ concrete_pass(Purpose, Goal-Given, Question, Edges, Lasting) :-
 compile(Purpose, Context, (Module:_)-Given, Answers0, question(Plan, Table, Choices), Edges) :-
     evidence_formula(Context, Module, Given, Evidence),
     (   Answers0 == [],
-        Purpose \== ask
+        \+ memberchk(Purpose, [ask, weigh])
     ->  Answers = [_-1]
     ;   Answers = Answers0
     ),
@@ -179,6 +183,8 @@ compile(Purpose, Context, (Module:_)-Given, Answers0, question(Plan, Table, Choi
     ->  Formulas = [Formula],
         sketch_new(Grounding, Evidence, Formula, Plan, Edges),
         ( Purpose == sketch -> sketch_check(Plan) ; true )
+    ;   Purpose == weigh
+    ->  plan_factored(Grounding, Evidence, Formulas, Plan, Edges)
     ;   plan_new(Grounding, Evidence, Formulas, Plan, Edges)
     ),
     (   \+ memberchk(Purpose, [ask, vem])

@@ -1,6 +1,7 @@
 :- module(hunch_syntax,
           [ (::)/2,
             assert_annotated/2,         % +Side, :Clause
+            require_callable/1,         % @Term
             negative_head/2             % ?Head, ?Negative
           ]).
 
@@ -144,15 +145,25 @@ alternative_clause(Id, Variables, Body, _-Head, Clause, Index, Next) :-
     Next is Index + 1.
 
 guarded_clause(Head, Body, Choice, (Stored :- Goals)) :-
-    must_be(callable, Head),
+    require_callable(Head),
     (   Head = (\+ Positive)
-    ->  must_be(callable, Positive),
+    ->  require_callable(Positive),
         negative_head(Positive, Stored)
     ;   Stored = Head
     ),
     (   Body == true
     ->  Goals = Choice
     ;   Goals = (Body, Choice)
+    ).
+
+%!  require_callable(@Term) is det.
+%
+%   Loading library(error) would add a tenth to the time of a short program.
+
+require_callable(Term) :-
+    (   callable(Term)
+    ->  true
+    ;   must_be(callable, Term)
     ).
 
 require(Condition, Message, Culprit) :-
@@ -238,6 +249,11 @@ expand_assert(Side, Clause, hunch_syntax:assert_annotated(Side, Module:Clause)) 
     annotated(Clause, _, _),
     uses_hunch(Module).
 
+may_be_annotated(_ :: _).
+may_be_annotated(_ ::\+ _).
+may_be_annotated((_ ; _)).
+may_be_annotated(\+ _).
+
 :- multifile system:term_expansion/2, system:goal_expansion/2.
 
 % One clause for each principal functor, so that indexing spares plain facts.
@@ -245,7 +261,7 @@ system:term_expansion(P :: H, Expanded) :- expand(P :: H, Expanded).
 system:term_expansion(P ::\+ H, Expanded) :- expand(P ::\+ H, Expanded).
 system:term_expansion((A ; B), Expanded) :- expand((A ; B), Expanded).
 system:term_expansion((H <- B), Expanded) :- expand((H <- B), Expanded).
-system:term_expansion((H :- B), Expanded) :- expand((H :- B), Expanded).
+system:term_expansion((H :- B), Expanded) :- nonvar(H), may_be_annotated(H), expand((H :- B), Expanded).
 
 system:goal_expansion(assert(Clause), Goal) :- expand_assert(assertz, Clause, Goal).
 system:goal_expansion(assertz(Clause), Goal) :- expand_assert(assertz, Clause, Goal).

@@ -12,6 +12,7 @@ variables. Tables in C++ decides what has to be evaluated again. The memo holds:
   | goal(Table)          | the goal of a table that may be evaluated again |
   | atom(Table, Answer)  | the atom of an answer |
   | answer(Table, Index) | the answers in order |
+  | proved(Hash)         | a ground call that has succeeded in the one world that proof.pl is `proving` in |
 
 Where the order and number of solutions matter, calls are not tabled until one is found to recur. The context's
 `loop(Tabled, Depth, Snapshot, Demand)` has the predicates known to do so, the state of Brent's cycle detection, and
@@ -30,6 +31,20 @@ whether `all` or only `some` solutions will be asked for.
 %   if it has side effects, `loops` if it may recur, and otherwise `ends`.
 
 subgoal(Policy, Owner, Goal, Context, Conditions0, Conditions) :-
+    Context = context(_, Memo, Kind, _, _),
+    (   Kind == world,
+        trie_lookup(Memo, proving, _),
+        ground(Goal)
+    ->  solution(Policy, Owner, Goal, Context, Conditions0, Conditions),
+        (   Conditions == []
+        ->  variant_sha1(Goal, Hash),
+            trie_update(Memo, proved(Hash), true)
+        ;   true
+        )
+    ;   solution(Policy, Owner, Goal, Context, Conditions0, Conditions)
+    ).
+
+solution(Policy, Owner, Goal, Context, Conditions0, Conditions) :-
     Context = context(Grounding, _, _, Mode, loop(Tabled, _, _, _)),
     (   ( Mode == tabled ; Mode == top, Policy \== effect )
     ->  term_variables(Goal, Variables),

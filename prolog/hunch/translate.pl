@@ -187,6 +187,9 @@ occurs_in(Term, Variable) :-
 
 choice(outcome(Id, Variables, Index), Context, In, Out,
        ( choose(Context, Id, Variables, Formulas), arg(Index, Formulas, Formula), assume(Formula, Context, In, Out) )).
+choice(listed(Goal), Context, In, Out, ( clause(Goal, Body), ( Body = _:Choice -> Chosen ; Out = In ) )) :-
+    Choice = outcome(_, _, _),
+    choice(Choice, Context, In, Out, Chosen).
 choice(sequence(Id, Inputs, Word), Context, In, Out, hunch_choice:read_as(Context, Id, Inputs, Word, In, Out)).
 choice(label(Id, Inputs, Label), Context, In, Out,
        ( choose(Context, Id, Inputs, Formulas),

@@ -7,15 +7,24 @@
 %   Timed calls Predicates on a Program of so many units. It is run at a small Size, at Large, and at ten times that.
 %   Loading the program and Prepare are not timed.
 
-case([(::)/2], 'clauses loaded', road, 1500, _, later, load).
+case([(::)/2], 'clauses loaded', road, 1500, _, true, load).
 case([(::)/2], 'clauses asserted', plain, 3000, _, true, forall(stock(Item, _, _), may_sell(Item))).
 case([dataset/2], 'pairs of pictures', sums, 3000, _, picture_file(File), dataset(copy, idx(File))).
 case([dataset/3], 'rows from Prolog', points, 30_000, N, true,
      dataset(made, rows([[I, 1], [2, 3]], between(1, N, I)), [shift(1)])).
+case([dataset/2], 'picture files', photos, 500, _, photo_folder(Folder),
+     ( dataset(copy, images(Folder)), forall(row_file(copy(I), _), value(copy(I), _)) )).
+case([dataset/2], 'lines of a table', table, 50_000, _, table_file(File), dataset(stock, csv(File, [shelf, price]))).
+case([csv_facts/2], lines, table, 20_000, _, table_file(File), csv_facts(stock(item, shelf, price), File)).
+case([csv_facts/3], lines, table, 20_000, _, table_file(File), csv_facts(stock(text(1), [2, 3]), File, [header(true)])).
+case([row_file/2], 'names looked up', photos, 500, N, true,
+     forall(( between(1, N, I), J is I - 1, atom_concat(photo, J, Name) ), row_file(_, Name))).
+case([row_folder/2], 'picture files', photos, 500, _, true, forall(row_folder(_, _), true)).
 case([dataset_size/2], calls, points, 100_000, N, true, forall(between(1, N, _), dataset_size(point, _))).
 case([value/2], 'pairs of pictures', sums, 1000, _, true, forall(pair(X, Y, _), ( value(X, _), value(Y, _) ))).
-case([network/2], weights, wide, 1_000_000, N, true,
-     ( Width is 1 + N // 784, network(wide_net, layers([linear(Width), relu, linear(2)])), kind(img(0), _) )).
+case([network/2], 'weights made', wide, 1_000_000, _, true, kind(img(0), _)).
+case([network/3], weights, wide, 1_000_000, N, ( train_wide(File), save_weights(wide_net, File) ),
+     ( wide_layers(N, Layers), network(wide_net, Layers, [weights(File), frozen(true)]), kind(img(0), _) )).
 case([network/2], networks, points, 300, N, true,
      forall(between(1, N, I), ( atom_concat(net, I, Name), network(Name, lenet(10)) ))).
 
@@ -23,8 +32,9 @@ case([prob/2], examples, sums, 2000, _, true, forall(pair(X, Y, Sum), prob(addit
 case([prob/2], facts, road, 1000, _, true, prob(reach(0), _)).
 case([prob/2], rules, machine, 500, _, true, prob(works_1, _)).
 case([prob/2], 'answers under evidence', clinic, 300, _, true, forall(prob(ill(_), _), true)).
-case([prob/2], 'calls under evidence', clinic, 30, _, true, forall(patient(P), prob(ill(P), _))).
-case([prob/2], 'calls between asserts', coins, 300, N, true,
+case([prob/2], 'observations, for 10 calls', clinic, 100, _, true, forall(between(0, 9, P), prob(ill(P), _))).
+case([prob/2], 'facts, of which one is read', coins, 3000, _, true, prob(heads(0), _)).
+case([prob/2], 'calls between asserts', coins, 200, N, true,
      forall(between(1, N, I), ( may_sell(I), prob(sold(I), _) ))).
 case([prob/3], facts, road, 1000, _, true, prob(reach(0), reach(1), _)).
 case([abduce/3], examples, sums, 1500, _, true, forall(pair(X, Y, Sum), once(abduce(addition(X, Y, Sum), _, _)))).
@@ -49,6 +59,7 @@ case([train/3], 'learnable facts', coins, 400, N, true,
      train(heads(I), ( between(1, N, J), I is J - 1 ), [epochs(10), progress(false)])).
 case([accuracy/4], examples, sums, 2000, _, true, accuracy(addition(X, Y, S), S, pair(X, Y, S), _)).
 case([save_model/1], weights, wide, 1_000_000, _, train_wide(File), save_model(File)).
+case([save_weights/2], weights, wide, 1_000_000, _, train_wide(File), save_weights(wide_net, File)).
 case([load_model/1], weights, wide, 1_000_000, _, ( train_wide(File), save_model(File) ), load_model(File)).
 case([save_model/1, load_model/1], 'learnable facts', coins, 400, N,
      ( beside(safetensors, File), train(heads(I), ( between(1, N, J), I is J - 1 ), [epochs(1), progress(false)]) ),
@@ -71,6 +82,10 @@ case([ranked_entries/5], entries, dictionary, 20_000, _, ( misspelt(200, Words),
 case([abduction_threshold/3], entries, dictionary, 2000, _, words, abduction_threshold(word, _, [trials(200)])).
 case([abduced_accuracy/4], entries, dictionary, 5000, _, words, abduced_accuracy(word, 0.7, _, [])).
 
+case([concepts/2], concepts, points, 1000, N, names(N, Names), concepts(side_net, Names)).
+case([concepts/3], 'exclusive concepts', points, 1000, N, names(N, Names), concepts(side_net, one(Names), [])).
+case([recognise/3], 'rules, for 200 inputs', animals, 50, _, teach_traits,
+     forall(between(0, 199, I), once(recognise(point(I), _, _)))).
 case([marginal/2], 'weighted rules', traits, 200, _, true, forall(marginal(spam(_), _), true)).
 case([marginal/3], people, town, 2000, _, true, forall(marginal(_, _, [method(mean_field)]), true)).
 case([marginal/3], 'calls, one for each person', town, 1000, _, true,
@@ -96,7 +111,8 @@ list_cases :-
 time_case(Number, Size, File) :-
     call_nth(case(_, _, _, _, Size, Prepare, Timed), Number),
     nb_setval(program, File),
-    ( Prepare == later -> true ; load, once(Prepare) ),
+    ( Timed == load -> true ; load ),
+    once(Prepare),
     open_null_stream(Nowhere),
     set_output(Nowhere),
     garbage_collect,
@@ -151,6 +167,16 @@ may_sell(Item) :-
 train_wide(File) :-
     train(kind(img(0), cat), true, [epochs(1), progress(false)]),
     beside(safetensors, File).
+
+wide_layers(Weights, layers([linear(Width), relu, linear(2)])) :-
+    Width is max(1, Weights // 784).
+
+names(Count, Indicators) :-
+    findall(Name/1, ( between(1, Count, I), atom_concat(feature, I, Name) ), Indicators).
+
+% Rules may name only concepts that some example has taught.
+teach_traits :-
+    train(Goal, ( between(0, 39, I), atom_concat(trait, I, Name), Goal =.. [Name, point(I)] ), [epochs(1), progress(false)]).
 
 words :-
     word_file(File),

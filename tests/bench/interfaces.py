@@ -1,5 +1,6 @@
 """Every public predicate and command at three sizes, and what the interfaces add to the work."""
 
+import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +13,7 @@ import smokers
 import workloads
 from contenders import HUNCH, quote_atom, run_peer
 from harness import Figure, Part, Settings, interleave, main, median_ratio, progress
-from processes import ContenderError, Outcome, run
+from processes import ROOT, ContenderError, Outcome, run
 from workloads import WORK, program, write
 
 CASES = "tests/bench/interfaces.pl"
@@ -206,6 +207,37 @@ def memory(_: Settings) -> Iterator[Figure]:
         yield Figure(f"{label}: memory after 1,000,000 / 100,000", after / before, ("<=", 1.05))
 
 
+def built(target: str) -> str:
+    run(["ninja", "-C", "build", target], threads=1, timeout=600)
+    return str(ROOT / "build" / "bin" / target)
+
+
+def host(_: Settings) -> Iterator[Figure]:
+    progress("the C++ interface against the bare network")
+    for line in run([built("bench_host")], threads=1, timeout=300).stdout.splitlines():
+        record = json.loads(line)
+        relation, _space, bound = record.get("target", "").partition(" ")
+        yield Figure(record["figure"], record["value"], (relation, float(bound)) if bound else None)
+
+
+def host_cost(binary: str, number: int, size: int) -> Cost:
+    outcome = run([binary, str(number), str(size)], threads=1, timeout=TIMEOUT)
+    return Cost(outcome.report()["seconds"], outcome.peak_megabytes)
+
+
+def host_calls(settings: Settings) -> Iterator[Figure]:
+    binary = built("bench_host_calls")
+    WORK.mkdir(parents=True, exist_ok=True)
+    cases = [json.loads(line) for line in run([binary], 1, TIMEOUT).stdout.splitlines()]
+    header = (ROOT / "prolog/host/include/hunch/runtime.hpp").read_text()
+    public = header.partition("public:")[2].partition("private:")[0]
+    calls = re.findall(r"^    (?=[\w\[])[^(\n]*?(\w+)\(", public, re.MULTILINE)
+    require_rows(calls, [case["call"] for case in cases])
+    for number, case in enumerate(cases):
+        cost = partial(host_cost, binary, number)
+        yield from growth(settings, f"C++ {case['call']}", case["unit"], case["large"], cost)
+
+
 PARTS: dict[str, Part] = {
     "predicates": predicates,
     "commands": commands,
@@ -213,6 +245,8 @@ PARTS: dict[str, Part] = {
     "start-up": start_up,
     "batches": batches,
     "memory": memory,
+    "host": host,
+    "host-calls": host_calls,
 }
 
 if __name__ == "__main__":

@@ -1,12 +1,11 @@
-"""Seeded programs and data of any size, for the interfaces benchmark.
-
-Each is written piece by piece, because a child's peak memory starts from the size of its parent.
-"""
+"""Seeded programs and data of any size, for the interfaces benchmark."""
 
 import math
+import multiprocessing
 import random
 import string
 import struct
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -66,6 +65,40 @@ def wide(weights: int) -> Iterator[str]:
     yield f":- dataset(img, idx('{noise(2, 28, 28).name}'))."
     yield f":- network(wide_net, layers([linear({max(1, weights // 784)}), relu, linear(2)]))."
     yield "nn(wide_net, [X], Kind, [cat, dog]) :: kind(X, Kind)."
+
+
+def table(rows: int) -> Iterator[str]:
+    lines = (f"item{row},{row % 997},{row / 8}" for row in range(rows))
+    yield f"table_file('{write(f'table-{rows}.csv', ['item,shelf,price', *lines])}')."
+
+
+def png(pixels: bytes, side: int) -> bytes:
+    lines = b"".join(b"\0" + pixels[at : at + side] for at in range(0, len(pixels), side))
+    header = struct.pack(">2I5B", side, side, 8, 0, 0, 0, 0)
+    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(lines), b"IEND"
+    framed = (struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def photos(count: int) -> Iterator[str]:
+    draw, folder = random.Random(count), WORK / f"photos-{count}"
+    for number in range(count):
+        file = folder / f"kind{number % 7}" / f"photo{number}.png"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(png(draw.randbytes(16 * 16), 16))
+    yield f"photo_folder('{folder}')."
+    yield ":- photo_folder(Folder), dataset(photo, images(Folder))."
+
+
+def animals(rules: int) -> Iterator[str]:
+    """Each rule defines a class by six of 40 concepts."""
+    draw, names = random.Random(rules), [f"trait{each}" for each in range(40)]
+    yield f":- dataset(point, idx('{noise(max(rules, 200), 4).name}'))."
+    yield ":- network(trait_net, layers([linear(40)]))."
+    yield f":- concepts(trait_net, [{', '.join(f'{name}/1' for name in names)}])."
+    for rule in range(rules):
+        body = ", ".join(f"{name}(X)" for name in draw.sample(names, 6))
+        yield f"weight(1.0) :: {body} ==> kind{rule}(X)."
 
 
 def plain(facts: int) -> Iterator[str]:
@@ -162,6 +195,9 @@ PROGRAMS: dict[str, Callable[[int], Iterable[str]]] = {
         points,
         wide,
         plain,
+        table,
+        photos,
+        animals,
         plain_rules,
         road,
         machine,
@@ -177,4 +213,11 @@ PROGRAMS: dict[str, Callable[[int], Iterable[str]]] = {
 
 @cache
 def program(name: str, size: int) -> Path:
-    return write(f"{name}-{size}.{'db' if name == 'alchemy' else 'pl'}", PROGRAMS[name](size))
+    """Another process writes it, because a child's peak memory starts from the size of its parent."""
+    file = f"{name}-{size}.{'db' if name == 'alchemy' else 'pl'}"
+    writer = multiprocessing.get_context("fork").Process(
+        target=write, args=(file, PROGRAMS[name](size))
+    )
+    writer.start()
+    writer.join()
+    return WORK / file

@@ -18,7 +18,65 @@ random_word(Word) :-
     random_between(0, 4, Length), length(Word, Length),
     maplist([Symbol]>>random_member(Symbol, [a, 'ß', '😀', 1, '1', -1, 1.0, f(x), long, "a", []]), Word).
 
+short_word(Word) :-
+    random_between(1, 6, Length), length(Word, Length),
+    maplist([Symbol]>>random_member(Symbol, [a, b, c, d]), Word).
+
+random_edit(M) :-
+    short_word(New),
+    findall(Word, M:word(Word), Words),
+    random_member(Old, Words),
+    random(Draw),
+    (   Draw < 0.45 -> assertz(M:word(New))
+    ;   Draw < 0.85 -> once(retract(M:word(Old)))
+    ;   random_member(Edit, [ asserta(word(New)), retractall(word(Old)), ( once(retract(word(Old))), assertz(word(Old)) ),
+                              snapshot(( assertz(word(New)), retractall(word(Old)) )), transaction(assertz(word(New))),
+                              ( thread_create(assertz(word(New)), Thread), thread_join(Thread) )
+                            ]),
+        ( Edit = (thread_create(_, _), _), Draw < 0.99 -> true ; call(M:Edit) )
+    ).
+
+% What the edited word/1 answers is what a new index of the same clauses answers.
+agrees_with_copy(M) :-
+    retractall(M:copy(_)),
+    forall(M:word(Word), assertz(M:copy(Word))),
+    ground_kb(M:copy/1),
+    short_word(Seen),
+    findall(Row, ( member(_, Seen), findall(P, ( between(1, 4, _), random(P) ), Row) ), Rows),
+    findall(Near-Ranked,
+            ( member(KB, [word, copy]),
+              findall(D-Word, distance(M:KB, Seen, Word, D), Near),
+              ranked_entries(M:KB, [a, b, c, d], Rows, 3, Ranked)
+            ),
+            [Found, Expected]),
+    assertion(Found == Expected).
+
 :- begin_tests(ground_kbs).
+
+test(edits_give_the_answers_of_a_new_index, forall(between(1, 4, Seed))) :-
+    set_random(seed(Seed)),
+    findall(Word, ( between(1, 80, _), short_word(Word) ), Drawn),
+    ( Seed mod 2 =:= 0 -> list_to_set(Drawn, Words) ; Words = Drawn ),
+    with_program(":- ground_kb(word/1). :- dynamic copy/1.", M,
+                 ( forall(member(Word, Words), assertz(M:word(Word))),
+                   forall(between(1, 100, _), ( random_edit(M), ( maybe(0.7) -> agrees_with_copy(M) ; true ) ))
+                 )).
+
+test(changes_that_are_not_reported_are_seen) :-
+    with_program(":- ground_kb(word/1). :- multifile word/1. word([a]).", M,
+                 ( distance(M:word, [a], _, 0),
+                   load_text(M, more_words, ":- multifile word/1. word([b])."),
+                   assertz(M:word([c])),
+                   findall(W, distance(M:word, [a], W, 1), Loaded),
+                   absolute_file_name(more_words, File),
+                   unload_file(File),
+                   assertz(M:word([d])),
+                   findall(W, distance(M:word, [a], W, 1), Unloaded),
+                   abolish(M:word/1),
+                   assertz(M:word([e])),
+                   findall(W, distance(M:word, [a], W, _), Abolished)
+                 )),
+    assertion([Loaded, Unloaded, Abolished] == [[[b], [c]], [[c], [d]], [[e]]]).
 
 test(distances_match_the_definition, forall(between(1, 20, Seed))) :-
     set_random(seed(Seed)),

@@ -9,12 +9,6 @@ grid(Size, Links, Text) :-
             path(A, B) :- link(A, C), path(C, B).
             corner :- path(1-1, ~d-~d).", [Size, Size, Size, Links, Size, Size]).
 
-:- meta_predicate with_flag(+, +, 0).
-
-with_flag(Flag, Value, Goal) :-
-    current_prolog_flag(Flag, Old),
-    setup_call_cleanup(set_prolog_flag(Flag, Value), once(Goal), set_prolog_flag(Flag, Old)).
-
 note(Lower, Upper) :-
     nb_getval(steps, Steps),
     nb_setval(steps, [Lower-Upper|Steps]).

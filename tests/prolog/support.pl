@@ -1,6 +1,6 @@
 :- module(support,
           [ with_program/3, load_text/3, in_scratch/1, write_file/2, write_idx/3, hunch/4, source_path/2,
-            near/2, same_distribution/2, raises/2, contains/2
+            near/2, same_distribution/2, raises/2, contains/2, with_flag/3
           ]).
 
 :- use_module(library(filesex)).
@@ -9,7 +9,7 @@
 :- use_module(library(hunch/loading), [error_text/2, load_strictly/2]).
 :- use_module(library(hunch/core), [program_new/1]).
 
-:- meta_predicate with_program(+, -, 0), in_scratch(0), raises(0, +).
+:- meta_predicate with_program(+, -, 0), in_scratch(0), raises(0, +), with_flag(+, +, 0).
 
 % Runs Goal with Text loaded into a fresh Module, which has networks and data sets of its own.
 with_program(Text, Module, Goal) :-
@@ -35,6 +35,10 @@ in_scratch(Goal) :-
     setup_call_cleanup(( make_directory(Folder), working_directory(Old, Folder) ),
                        once(Goal),
                        ( working_directory(_, Old), delete_directory_and_contents(Folder) )).
+
+with_flag(Flag, Value, Goal) :-
+    current_prolog_flag(Flag, Old),
+    setup_call_cleanup(set_prolog_flag(Flag, Value), once(Goal), set_prolog_flag(Flag, Old)).
 
 write_file(File, Text) :-
     setup_call_cleanup(open(File, write, Out, [encoding(utf8)]), write(Out, Text), close(Out)).

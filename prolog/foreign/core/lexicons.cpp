@@ -79,7 +79,10 @@ void define_building(const Definitions& define) {
     define("lexicon_entry", [](Lexicon& lexicon, Entry entry, Term word) {
         return entry < lexicon.size() && word.unify(term_of(lexicon.word(entry)));
     });
-    define("lexicon_has", [](Lexicon& lexicon, Term word) { return lexicon.find(word_of(word)).has_value(); });
+    define("lexicon_number", [](Lexicon& lexicon, Term word, Term number) {
+        const auto entry = lexicon.find(word_of(word));
+        return entry && number.unify(*entry);
+    });
 }
 
 void define_searches(const Definitions& define) {

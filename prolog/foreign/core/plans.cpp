@@ -51,12 +51,17 @@ std::vector<Term> ranked_answers(const Evaluation& evaluation) {
     return answers;
 }
 
+bool unify_plan(Plan made, Term plan, Term size) {
+    require_possible_evidence(made.circuit.roots[Plan::evidence_root] != Circuit::false_node);
+    return size.unify(made.circuit.edges.size()) && plan.unify(std::make_shared<Plan>(std::move(made)));
+}
+
 void define_all(const Definitions& define) {
-    define("plan_new",
+    define("plan_new", [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan,
+                          Term size) { return unify_plan(grounding.make_plan(evidence, answers), plan, size); });
+    define("plan_factored",
            [](Grounding& grounding, Formula evidence, const std::vector<Formula>& answers, Term plan, Term size) {
-               const auto made = std::make_shared<Plan>(grounding.make_plan(evidence, answers));
-               require_possible_evidence(made->circuit.roots[Plan::evidence_root] != Circuit::false_node);
-               return plan.unify(made) && size.unify(made->circuit.edges.size());
+               return unify_plan(grounding.make_factored_plan(evidence, answers), plan, size);
            });
     define("plan_variables", [](Plan& plan, Term result) {
         std::vector<Variable> variables(plan.circuit.layers.size());

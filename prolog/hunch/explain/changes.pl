@@ -12,8 +12,8 @@ knowledge base by Hamming distance.
 :- use_module('../core').
 :- use_module('../inference', [ask_choices/4, assignment/3, read_assignment/4]).
 :- use_module(outcomes).
-:- autoload('../gabl/decode', [part_outcome/2, searched/2]).
-:- autoload('../gabl/lexicons', [lexicon_entry/3, lexicon_has/2, lexicon_neighbours/6, reading_plain/3, reading_word/4]).
+:- autoload('../gabl/decode', [part_outcome/2, searched/2, whole_reading/2]).
+:- autoload('../gabl/lexicons', [lexicon_entry/3, lexicon_neighbours/6, lexicon_number/3, reading_plain/3, reading_word/4]).
 :- autoload('../gabl/reading', [is_ctc/1]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- autoload(library(apply), [convlist/3, maplist/3]).
@@ -48,14 +48,16 @@ outcome_cost(choice(_, Id, Variables, Indices), Cost) :-
     member(Index, Indices),
     ( Index =:= Predicted -> Cost = 0 ; Cost = 1 ).
 
-nearest_reading(search(Goal, _, Reading, Foreign), Assignment) :-
+nearest_reading(Search, Assignment) :-
+    Search = search(Goal, _, Reading, _),
+    whole_reading(Search, Foreign),
     current_program(Program),
     reading_plain(Program, Foreign, Seen),
     Reading = reading(Parts, Word, _, _),
     Foreign = reading(_, Target),
     (   Target = lexicon(Lexicon),
         (   is_ctc(Reading)
-        ->  lexicon_has(Lexicon, Seen),
+        ->  lexicon_number(Lexicon, Seen, _),
             Word = Seen
         ;   nearest_entry(Program, Foreign, Lexicon, Seen, Word)
         )

@@ -3,6 +3,7 @@
             searched_probability/2,     % +Search, -Probability
             searched_assignment/3,      % +Search, -Assignment, -Probability
             searched_proof/3,           % +Search, +Answer, -Tree
+            whole_reading/2,            % +Search, -Foreign
             part_outcome/2              % +Part, -Outcome
           ]).
 
@@ -15,6 +16,7 @@
 :- use_module(fit).
 :- use_module(index).
 :- use_module(lexicons).
+:- use_module(parts, [parts_likeliest/4]).
 :- use_module(reading).
 :- autoload('../proof', [choice_tree/4]).
 :- autoload(library(apply), [exclude/3, maplist/3]).
@@ -40,20 +42,33 @@ searched(Goal, search(Goal, Shows, Reading, Foreign)) :-
         exclude(occurs_in(Answer), Variables, Hidden),
         ( Hidden == [] -> Shows = all(Answer) ; Hidden == Variables, Shows = nothing(Answer) ),
         check_kb(warning, Parts, KB),
-        kb_lexicon(KB, Lexicon),
-        Target = lexicon(Lexicon)
+        kb_parts(KB, Pieces),
+        Target = pieces(Pieces)
     ),
     foreign_reading(Parts, Target, Foreign).
 
 occurs_in(Term, Variable) :-
     sub_var(Variable, Term).
 
+%!  whole_reading(+Search, -Foreign) is det.
+%
+%   The reading for C++, with its knowledge base as one lexicon.
+
+whole_reading(search(_, _, reading(_, _, KB, _), reading(Calls, Target0)), reading(Calls, Target)) :-
+    (   KB == none
+    ->  Target = Target0
+    ;   kb_lexicon(KB, Lexicon),
+        Target = lexicon(Lexicon)
+    ).
+
 %!  searched_probability(+Search, -Probability:float) is nondet.
 
-searched_probability(search(_, Shows, reading(_, Word, _, _), Foreign), Probability) :-
+searched_probability(Search, Probability) :-
+    Search = search(_, Shows, reading(_, Word, _, _), Foreign),
     (   (   Shows = nothing(_)
         ->  current_program(Program),
-            reading_total(Program, Foreign, Found)
+            whole_reading(Search, Whole),
+            reading_total(Program, Whole, Found)
         ;   likeliest_word(Foreign, Word, Found)
         )
     *-> Probability = Found
@@ -67,15 +82,15 @@ likeliest_word(Foreign, Word, Probability) :-
     (   Foreign = reading(_, word(Word))
     ->  reading_word(Program, Foreign, Word, Probability),
         Probability > 0
-    ;   Foreign = reading(_, lexicon(Lexicon)),
-        ranked(Program, Foreign, 0, 1, Number-Log),
+    ;   ranked(Program, Foreign, 0, 1, found(Log, Lexicon, Number)),
         lexicon_entry(Lexicon, Number, Word),
         Probability is min(1.0, exp(Log))
     ).
 
 % Most callers want only the first few, and a narrow search is much the faster. So it is repeated, ever wider.
 ranked(Program, Foreign, Given, Count, Candidate) :-
-    reading_entries(Program, Foreign, Count, Candidates),
+    Foreign = reading(Calls, pieces(Pieces)),
+    parts_likeliest(Pieces, entries(Program, Calls), Count, Candidates),
     length(Earlier, Given),
     append(Earlier, New, Candidates),
     (   member(Candidate, New)
@@ -83,6 +98,9 @@ ranked(Program, Foreign, Given, Count, Candidate) :-
         Wider is 8 * Count,
         ranked(Program, Foreign, Count, Wider, Candidate)
     ).
+
+entries(Program, Calls, Lexicon, Count, Found) :-
+    reading_entries(Program, reading(Calls, lexicon(Lexicon)), Count, Found).
 
 %!  searched_assignment(+Search, -Assignment:list, -Probability:float) is nondet.
 

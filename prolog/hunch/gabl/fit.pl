@@ -25,12 +25,14 @@ A word that it can't read has the probability 0, which is right but is seldom wh
 
 check_kb(Severity, Parts, KB) :-
     limits(Parts, Ids, Limits),
-    kb_lexicon(KB, Lexicon),
     kb_generation(KB, Generation),
     Limits = limits(Labels, Frames, _),
     (   checked(Ids, KB, Severity, Generation-Frames)
     ->  true
-    ;   (   lexicon_misfit(Lexicon, Labels, Frames, Entry)
+    ;   (   kb_parts(KB, Pieces),
+            once(( member(part(Piece, _), Pieces), lexicon_misfit(Piece, Labels, Frames, _) )),
+            kb_lexicon(KB, Lexicon),            % the parts still hold retracted entries
+            lexicon_misfit(Lexicon, Labels, Frames, Entry)
         ->  problem(Limits, Entry, Problem),
             entry_place(KB, Entry, Place),
             KB = _:Name,

@@ -3,15 +3,18 @@
             forget_kbs/1,               % +Module
             kb_call/4,                  % +Module, @Goal, -KB, -Entry
             kb_lexicon/2,               % +KB, -Lexicon
+            kb_parts/2,                 % +KB, -Parts
             kb_generation/2,            % +KB, -Generation
             entry_place/3               % +KB, +Entry, -Place
           ]).
 
 /** <module> The index of each ground knowledge base
 
-The clauses are the truth. An index is made from them when it is first needed, and again after they have changed.
+The clauses are the truth. An index is made from them when it is first needed. After they have changed,
+edits.pl brings it up to date in parts, or else it is made again.
 */
 
+:- use_module(edits).
 :- use_module(lexicons).
 :- use_module(messages, []).
 :- use_module('../choice', [expect_readings/0]).
@@ -70,7 +73,7 @@ add_lines(Module:Name, Path, ReadOnly) :-
 indexed(Lexicon, Entry) :-
     (   ground(Entry)
     ->  is_list(Entry),
-        lexicon_has(Lexicon, Entry)
+        lexicon_number(Lexicon, Entry, _)
     ;   entry(Lexicon, Entry)
     ).
 
@@ -82,14 +85,19 @@ entry(Lexicon, Entry) :-
 
 remember(Module:Name, Lexicon) :-
     kb_generation(Module:Name, Generation),
+    remember(Module:Name, Generation, Lexicon).
+
+remember(Module:Name, Generation, Lexicon) :-
     retractall(index(Name, Module, _, _)),
-    assertz(index(Name, Module, Generation, Lexicon)).
+    assertz(index(Name, Module, Generation, Lexicon)),
+    follow_edits(Module:Name, Lexicon).
 
 %!  forget_kbs(+Module) is det.
 
 forget_kbs(Module) :-
     retractall(declared(_, Module, _, _)),
-    retractall(index(_, Module, _, _)).
+    retractall(index(_, Module, _, _)),
+    forget_edits(Module).
 
 %!  kb_generation(+KB, -Generation:integer) is semidet.
 
@@ -109,22 +117,42 @@ kb_call(Module, Goal, Home:Name, Entry) :-
     \+ \+ declared(Name, Home, _, _).
 
 %!  kb_lexicon(+KB, -Lexicon) is det.
+%!  kb_parts(+KB, -Parts:list) is det.
+%
+%   The index as one lexicon, or as the parts of parts.pl, which is much the quicker after a few changes.
 
-kb_lexicon(Module:Given, Lexicon) :-
-    (   atom(Given),
-        current_index(Module:Given, Current)
-    ->  Lexicon = Current
-    ;   must_be(ground, Given),
-        ( Given = Name/1 -> true ; Name = Given ),
+kb_lexicon(Given, Lexicon) :-
+    (   current_index(Given, Current)
+    ->  true
+    ;   declared_kb(Given, KB),
+        ( current_index(KB, Current) -> true ; with_mutex(hunch_index, renewed_index(KB, Current)) )
+    ),
+    Lexicon = Current.
+
+kb_parts(Given, Parts) :-
+    (   current_index(Given, Lexicon)
+    ->  Parts = [part(Lexicon, none)]
+    ;   declared_kb(Given, KB),
+        \+ current_index(KB, _),
+        kb_generation(KB, Generation),
+        with_mutex(hunch_index, edited_parts(KB, Generation, Edited))
+    ->  Parts = Edited
+    ;   kb_lexicon(Given, Lexicon),
+        Parts = [part(Lexicon, none)]
+    ).
+
+declared_kb(Module:Given, KB) :-
+    must_be(ground, Given),
+    (   ( Given = Name/1 -> true ; Name = Given ),
         atom(Name),
         Goal =.. [Name, _],
         kb_call(Module, Goal, KB, _)
-    ->  ( current_index(KB, Current) -> true ; with_mutex(hunch_index, renewed_index(KB, Current)) ),
-        Lexicon = Current
+    ->  true
     ;   existence_error(ground_kb, Given)
     ).
 
 current_index(Module:Name, Lexicon) :-
+    atom(Name),
     index(Name, Module, Generation, Lexicon),
     kb_generation(Module:Name, Generation).
 
@@ -134,8 +162,7 @@ renewed_index(Module:Name, Lexicon) :-
     Head =.. [Name, _],
     forall(clause(Module:Head, Body), add_clause(Module:Head, Body, Words)),
     (   lexicon_new(Words, Lexicon)
-    ->  retractall(index(Name, Module, _, _)),
-        assertz(index(Name, Module, Generation, Lexicon))
+    ->  remember(Module:Name, Generation, Lexicon)
     ;   declared(Name, Module, _, Place),
         throw(error(empty_kb(Name/1, facts), Place))
     ).

@@ -18,7 +18,8 @@ A KB is a predicate of one argument, given as `Name` or `Name/1`. Each entry is 
 :- set_prolog_flag(optimise, true).
 
 :- use_module(lexicons).
-:- autoload(index, [declare_kb/3, kb_lexicon/2]).
+:- autoload(index, [declare_kb/3, kb_lexicon/2, kb_parts/2]).
+:- autoload(parts, [parts_have/2, parts_likeliest/4, parts_neighbour/7, single_part/2]).
 :- autoload(library(error), [domain_error/2, must_be/2]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(option), [option/3]).
@@ -77,34 +78,30 @@ distance(KB, Seen, Entry, Distance, Options) :-
     neighbour(KB, Hamming, Seen, Entry, Distance).
 
 neighbour(KB, Hamming, Seen, Entry, Distance) :-
-    kb_lexicon(KB, Whole),
+    kb_parts(KB, Whole),
     (   ground(Entry)
     ->  is_list(Entry),
-        lexicon_has(Whole, Entry),
-        words_new(Words),
-        words_add(Words, Entry),
-        lexicon_new(Words, Lexicon)
-    ;   Lexicon = Whole
+        parts_have(Whole, Entry),
+        single_part(Entry, Part),
+        Parts = [Part]
+    ;   Parts = Whole
     ),
     (   var(Distance)
-    ->  band(Lexicon, Seen, 0, Least, Most)
+    ->  band(Parts, Seen, 0, Least, Most)
     ;   must_be(integer, Distance),
         between(0, 0x7fffffff, Distance),
         Least-Most = Distance-Distance
     ),
-    lexicon_neighbours(Lexicon, Hamming, Seen, Least, Most, Found),
-    member(Distance-Number, Found),
-    lexicon_entry(Lexicon, Number, Entry).
+    parts_neighbour(Parts, Hamming, Seen, Least, Most, Entry, Distance).
 
 % A search costs much more with each edit at first, and then hardly depends on its limit.
-band(Lexicon, Seen, From, Least, Most) :-
+band(Parts, Seen, From, Least, Most) :-
     ( From =:= 0 -> To = 1 ; From < 6 -> To = From ; To is 2 * From ),
     (   Least-Most = From-To
     ;   ( is_list(Seen) -> length(Seen, Length) ; atom_length(Seen, Length) ),
-        lexicon_size(Lexicon, _, Longest, _),
-        To < max(Length, Longest),
+        \+ \+ ( member(part(Lexicon, _), Parts), lexicon_size(Lexicon, _, Longest, _), To < max(Length, Longest) ),
         Next is To + 1,
-        band(Lexicon, Seen, Next, Least, Most)
+        band(Parts, Seen, Next, Least, Most)
     ).
 
 %!  ranked_entries(:KB, +Labels, +Rows:list(list(number)), +Count:integer, -Ranked:list(pair)) is det.
@@ -113,16 +110,19 @@ band(Lexicon, Seen, From, Least, Most) :-
 %   of the list Labels for each position. If Labels is ctc(List), it has for each frame the blank's and then those.
 
 ranked_entries(KB, Labels, Rows, Count, Ranked) :-
-    kb_lexicon(KB, Lexicon),
+    kb_parts(KB, Parts),
     ( subsumes_term(ctc(_), Labels) -> Labels = ctc(Alphabet), Ctc = true ; Alphabet-Ctc = Labels-false ),
-    lexicon_ranked(Lexicon, Alphabet, Ctc, Rows, Count, Found),
-    spelled_out(Found, Lexicon, Ranked).
+    parts_likeliest(Parts, ranked(Alphabet, Ctc, Rows), Count, Found),
+    spelled_out(Found, Ranked).
 
-spelled_out([], _, []).
-spelled_out([Number-Log|Found], Lexicon, [Entry-Probability|Ranked]) :-
+ranked(Alphabet, Ctc, Rows, Lexicon, Count, Found) :-
+    lexicon_ranked(Lexicon, Alphabet, Ctc, Rows, Count, Found).
+
+spelled_out([], []).
+spelled_out([found(Log, Lexicon, Number)|Found], [Entry-Probability|Ranked]) :-
     lexicon_entry(Lexicon, Number, Entry),
     Probability is exp(Log),
-    spelled_out(Found, Lexicon, Ranked).
+    spelled_out(Found, Ranked).
 
 %!  abduction_threshold(:KB, -Accuracy:float, +Options:list) is det.
 %!  abduced_accuracy(:KB, +Before:float, -After:float, +Options:list) is det.
