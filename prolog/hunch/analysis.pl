@@ -197,7 +197,7 @@ is_table_of_choices(Goal, First) :-
     \+ predicate_property(Goal, ssu),
     current_program(Program),
     \+ ( clause(Goal, Body), \+ ( ( Body = hunch_choice:outcome(_, _, _) ; Body == true ), free_of_rows(Program, Goal-Body) ) ),
-    once(clause(Goal, _, First)).
+    once(nth_clause(Goal, 1, First)).
 
 single_sided((Left => Right), Head, (subsumes_term(Pattern, Head), Pattern = Head, Guard, !, Right)) :-
     (   Left = (Qualified, Guard)
