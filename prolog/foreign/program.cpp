@@ -93,6 +93,11 @@ std::optional<Input> Program::find_row(Term term) const {
     return tensor != lent_.end() ? std::optional(tensor->second) : std::nullopt;
 }
 
+std::shared_ptr<const Source> Program::preparer_of(Term term) const {
+    const auto dataset = datasets.find(functor_of(term));
+    return dataset != datasets.end() && term.argument(1).has_functor(host_tensor_functor()) ? dataset->second : nullptr;
+}
+
 Input Program::input(Term term) const {
     static const functor_t deepproblog_tensor = functor("tensor", 1);
     if (term.has_functor(deepproblog_tensor) && !looks_like_row(term)) {

@@ -22,8 +22,13 @@ struct AnswerTable {
 struct Prepared {
     std::shared_ptr<const Plan> plan;
     std::shared_ptr<const AnswerTable> table;
-    /// One without a source stands for a tensor of the query, and its row says which.
-    std::vector<Input> slots;
+    struct Slot {
+        /// Without a source it stands for a tensor of the query, and its row says which.
+        Input input;
+        /// The data set whose options apply to that tensor, if any.
+        std::shared_ptr<const Source> preparer;
+    };
+    std::vector<Slot> slots;
 };
 
 /// What an engine remembers of its queries, so that a repeated one converts no terms, and mostly runs no Prolog.

@@ -269,7 +269,7 @@ predicate_item(Module:Head, Item) :-
     functor(Head, Name, Arity),
     (   predicate_property(Module:Head, number_of_rules(0)),
         predicate_property(Module:Head, number_of_clauses(Count)),
-        Count > 1000
+        ( predicate_property(Module:Head, dynamic) -> Count > 40 ; Count > 1000 )       % each change reads it again
     ->  Item = trait(inspects)          % checking each call is cheaper than reading a large table of facts
     ;   grounding_clause(Module:Name/Arity, (Pattern :- Body), _),
         (   mentions_rows(Pattern-Body),

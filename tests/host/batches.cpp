@@ -95,6 +95,36 @@ TEST_CASE("a repeated query follows every change to the program and the model") 
     CHECK_ERROR(lucky(), "No world agrees");
 }
 
+TEST_CASE("a data set's options apply to each tensor of a repeated query or a batch") {
+    Scratch scratch;
+    Runtime runtime = adder(scratch, ":- dataset(seen, host, [normalise(0, 0.5)]).\nframed(seen(X)) :- digit(X, 0).");
+    runtime.add_dataset("seen", torch::zeros({1, 3}));
+    const auto logits = torch::randn({4, 3});
+    const auto batch = runtime.prob_batch("addition(seen(?), ?, Sum)", logits, logits);
+    for (int row = 0; row < 4; ++row) {
+        const auto input = logits[row];
+        CHECK(worst_error(batch.at(row), 2 * input, input) < 1e-9);
+        CHECK(worst_error(runtime.prob("addition(seen(?), ?, Sum)", input, input), 2 * input, input) < 1e-9);
+        CHECK(runtime.prob("addition(seen(?), seen(?), Sum)", input, input).size() == 3);
+    }
+    CHECK(runtime.prob("framed(seen(?))", belief({0.7F, 0.2F, 0.1F})).at(0).probability() == Approx(0.7));
+}
+
+TEST_CASE("a weighted rule's guard is decided for each tensor") {
+    Scratch scratch;
+    Runtime runtime;
+    runtime.add_network("net", [](const torch::Tensor& rows) { return rows * 0; });
+    runtime.add_predicate("bright", [](const torch::Tensor& picture) { return picture.sum().item<double>() > 0; });
+    runtime.consult(scratch.write("rules.pl", ":- concepts(net, [a/1, b/1]).\nhard :: bright(X), a(X) ==> b(X).\n"));
+    const auto pictures = torch::tensor({{1.0, 1.0}, {0.0, 0.0}, {1.0, 1.0}, {0.0, 0.0}});
+    const auto batch = runtime.prob_batch("a(?)", pictures);
+    for (int row = 0; row < 4; ++row) {
+        const double expected = row % 2 == 0 ? 1.0 / 3 : 0.5;
+        CHECK(runtime.prob("a(?)", pictures[row]).at(0).probability() == Approx(expected));
+        CHECK(batch.at(row).at(0).probability() == Approx(expected));
+    }
+}
+
 TEST_CASE("a repeated query runs no Prolog") {
     Scratch scratch;
     Runtime runtime = adder(scratch);

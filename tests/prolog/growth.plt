@@ -41,7 +41,8 @@ replace_and_find(M, Old, New) :-
     assertz(M:word(Word)),
     \+ distance(M:word, Gone, _, 0),
     distance(M:word, Word, Word, 0),
-    findall(Scores, ( member(Bit, Word), nth0(Bit, [[0.9, 0.1], [0.1, 0.9]], Scores) ), Inputs),
+    findall(Scores, ( nth1(Place, Word, Bit), Low is Place / 64.0, High is 1 - Low, nth0(Bit, [[High, Low], [Low, High]], Scores) ),
+            Inputs),
     once(prob(M:spelled(Inputs, Read), _)),
     Read == Word.
 
