@@ -1,5 +1,5 @@
 :- module(hunch_edits,
-          [ follow_edits/2,             % +KB, +Lexicon
+          [ follow_edits/3,             % +KB, +Generation, +Lexicon
             forget_edits/1,             % +Module
             edited_parts/3              % +KB, +Generation, -Parts
           ]).
@@ -26,17 +26,20 @@ far, and First is the first clause.
     edit/4,                             % Name, Module, Action, Entry-Clause
     editor/3.                           % Name, Module, Thread
 
-%!  follow_edits(+KB, +Lexicon) is det.
+%!  follow_edits(+KB, +Generation:integer, +Lexicon) is det.
 %
-%   Lexicon is the index of KB as it is now.
+%   Lexicon is the index of that generation of KB. In SWI-Prolog 9.2.9, replacing a listener by its name would leave a
+%   lock held, and so stop the edits of other threads.
 
-follow_edits(Module:Name, Lexicon) :-
+follow_edits(Module:Name, Generation, Lexicon) :-
     stop_following(Name, Module),
     functor(Head, Name, 1),
     (   predicate_property(Module:Head, dynamic),
-        first_clause(Module:Name, First)
-    ->  prolog_listen(Module:Name/1, note(Name, Module), [name(hunch_edits)]),
-        lexicon_size(Lexicon, Size, _, _),
+        prolog_unlisten(Module:Name/1, note(Name, Module)),
+        prolog_listen(Module:Name/1, note(Name, Module)),
+        first_clause(Module:Name, First),
+        predicate_property(Module:Head, last_modified_generation(Generation))
+    ->  lexicon_size(Lexicon, Size, _, _),
         ( predicate_property(Module:Head, number_of_clauses(Size)) -> Repeats = false ; Repeats = true ),
         loads(Loads),
         thread_self(Thread),

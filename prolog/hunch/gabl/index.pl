@@ -90,7 +90,7 @@ remember(Module:Name, Lexicon) :-
 remember(Module:Name, Generation, Lexicon) :-
     retractall(index(Name, Module, _, _)),
     assertz(index(Name, Module, Generation, Lexicon)),
-    follow_edits(Module:Name, Lexicon).
+    follow_edits(Module:Name, Generation, Lexicon).
 
 %!  forget_kbs(+Module) is det.
 
