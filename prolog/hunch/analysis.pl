@@ -31,6 +31,7 @@ belong to one thread, and hold until program_changed/0.
 
 :- use_module(core).
 :- use_module(builtins).
+:- use_module(choice_tables, [is_table_of_choices/1]).
 :- use_module(syntax, [negative_head/2]).
 :- autoload(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- autoload(library(lists), [append/2, member/2]).
@@ -184,20 +185,12 @@ program_clause(Module:Name/Arity, (Head :- Body), Where) :-
 
 grounding_clause(Module:Name/Arity, Clause, Where) :-
     functor(Head, Name, Arity),
-    (   is_table_of_choices(Module:Head, Reference)
+    (   is_table_of_choices(Module:Head),
+        nth_clause(Module:Head, 1, Reference)
     ->  Clause = (Head :- hunch_choice:listed(Module:Head)),
         clause_place(Reference, Where)
     ;   program_clause(Module:Name/Arity, Clause, Where)
     ).
-
-is_table_of_choices(Goal, First) :-
-    predicate_property(Goal, number_of_clauses(Count)),
-    Count > 8,
-    \+ predicate_property(Goal, number_of_rules(0)),
-    \+ predicate_property(Goal, ssu),
-    current_program(Program),
-    \+ ( clause(Goal, Body), \+ ( ( Body = hunch_choice:outcome(_, _, _) ; Body == true ), free_of_rows(Program, Goal-Body) ) ),
-    once(nth_clause(Goal, 1, First)).
 
 single_sided((Left => Right), Head, (subsumes_term(Pattern, Head), Pattern = Head, Guard, !, Right)) :-
     (   Left = (Qualified, Guard)
@@ -358,7 +351,10 @@ watch(Module:Head) :-
     ->  true
     ;   stamp(Module:Name/Arity, Stamp),
         assertz(watched(Name, Arity, Module, Stamp)),
-        forall(( ( default_module(Module, Source) ; Stamp \== undefined, predicate_property(Module:Head, imported_from(Source)) ),
+        forall(( (   default_module(Module, Source)
+                 ;   Stamp \== undefined,
+                     predicate_property(Module:Head, imported_from(Source))
+                 ),
                  Source \== system,
                  \+ watched_module(Source, _)
                ),

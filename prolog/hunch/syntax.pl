@@ -13,6 +13,7 @@ them when their file is reloaded.
 */
 
 :- use_module(choice, [expect_readings/0]).
+:- use_module(choice_tables, [assert_choice/2]).
 :- autoload(library(apply), [foldl/4, foldl/5, include/3, maplist/3]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/2, is_set/1, member/2]).
@@ -208,7 +209,7 @@ assert_annotated(Side, Module:Clause) :-
     assertz(Declaration),
     assertz(hunch_choice:declared_in(Number, Module)),
     forall(member((Head :- Goals), Clauses),
-           ( call(Side, Module:(Head :- Goals)),
+           ( assert_choice(Side, Module:(Head :- Goals)),
              functor(Head, Name, Arity),
              respect_negative(Module, Name/Arity)
            )).

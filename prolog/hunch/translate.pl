@@ -187,9 +187,11 @@ occurs_in(Term, Variable) :-
 
 choice(outcome(Id, Variables, Index), Context, In, Out,
        ( choose(Context, Id, Variables, Formulas), arg(Index, Formulas, Formula), assume(Formula, Context, In, Out) )).
-choice(listed(Goal), Context, In, Out, ( clause(Goal, Body), ( Body = _:Choice -> Chosen ; Out = In ) )) :-
+choice(listed(Module:Head), Context, In, Out,
+       ( clause(Module:Head, Body), ( Body = hunch_choice:Choice -> Chosen ; Body == true -> Out = In ; Solved ) )) :-
     Choice = outcome(_, _, _),
-    choice(Choice, Context, In, Out, Chosen).
+    choice(Choice, Context, In, Out, Chosen),
+    Solved = solve(place(0, query:0), Module, Body, Context, In, Out).          % a rule that was asserted meanwhile
 choice(sequence(Id, Inputs, Word), Context, In, Out, hunch_choice:read_as(Context, Id, Inputs, Word, In, Out)).
 choice(label(Id, Inputs, Label), Context, In, Out,
        ( choose(Context, Id, Inputs, Formulas),

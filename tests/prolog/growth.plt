@@ -56,7 +56,19 @@ clinic(Patients, "patient(P) :- between(1, ~d, P).
                   0.05::positive(P) :- patient(P).
                   evidence(positive(P), Truth) :- patient(P), ( P mod 2 =:= 0 -> Truth = true ; Truth = false )."-[Patients]).
 
+selling(Size, Count) :-
+    with_program("sell(Item) :- assertz((0.25::sold(Item))).", M,
+                 inferences(forall(between(1, Size, Item), ( M:sell(Item), prob(M:sold(Item), 0.25) )), Count)).
+
 :- begin_tests(growth).
+
+test(a_table_that_grows_between_questions) :-
+    grows_linearly(selling, 100).
+
+test(a_table_that_gains_a_rule) :-
+    with_program(":- dynamic sold/1. :- forall(between(1, 20, Item), assertz((0.25::sold(Item)))).", M,
+                 ( prob(M:sold(0), Before), assertz(M:( sold(0) :- sold(1), !, sold(2) )), prob(M:sold(0), After) )),
+    assertion(Before-After == 0.0-0.0625).
 
 test(a_long_proof) :-
     grows_linearly(explaining, 40).

@@ -17,6 +17,7 @@ far, and First is the first clause.
 
 :- use_module(lexicons).
 :- use_module(parts).
+:- autoload(library(aggregate), [aggregate_all/3]).
 :- autoload(library(apply), [foldl/4]).
 :- autoload(library(lists), [member/2, reverse/2]).
 
@@ -64,8 +65,9 @@ first_clause(Module:Name, Clause) :-
     functor(Head, Name, 1),
     once(clause(Module:Head, _, Clause)).
 
-loads(Generation-Place) :-
+loads(Generation-Files-Place) :-
     predicate_property(system:'$load_context_module'(_, _, _), last_modified_generation(Generation)),
+    aggregate_all(count, system:'$time_file'(_, _, _), Files),
     ( source_location(File, Line) -> Place = File:Line ; Place = none ).
 
 :- public note/4.
