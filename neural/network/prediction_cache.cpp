@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t most_calls = 100'000;
 constexpr std::size_t most_logits = std::size_t{1} << 24U;
-constexpr std::int64_t longest_guess = 128;
+constexpr std::int64_t longest_guess = 256;
 
 /// Moves each input some strides on, and says whether all are still rows of their sources.
 bool advance(std::span<Input> call, std::span<const std::int64_t> stride, std::int64_t times) {

@@ -67,7 +67,7 @@ first_clause(Module:Name, Clause) :-
 
 loads(Generation-Files-Place) :-
     predicate_property(system:'$load_context_module'(_, _, _), last_modified_generation(Generation)),
-    aggregate_all(count, system:'$time_file'(_, _, _), Files),
+    aggregate_all(count, '$time_source_file'(_, _, user), Files),
     ( source_location(File, Line) -> Place = File:Line ; Place = none ).
 
 :- public note/4.
