@@ -182,10 +182,10 @@ words :-
     word_file(File),
     ground_kb(word/1, lines(File)).
 
-% The first entries, each with a wrong second letter.
+% The first entries, each with its second letter unreadable.
 misspelt(Count, Words) :-
     words,
-    findall([First, z|Rest], limit(Count, word([First, _|Rest])), Words).
+    findall([First, '?'|Rest], limit(Count, word([First, _|Rest])), Words).
 
 % What a recogniser might say that is fairly sure of Word.
 scores(Labels, Word, Rows) :-
