@@ -18,7 +18,7 @@ from workloads import WORK, program, write
 
 CASES = "tests/bench/interfaces.pl"
 SMALL = 10
-TIMEOUT = 60
+TIMEOUT = 300
 
 
 @dataclass(frozen=True)

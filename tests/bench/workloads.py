@@ -30,14 +30,16 @@ def write(name: str, lines: Iterable[str]) -> Path:
     return WORK / name
 
 
-@cache
 def noise(rows: int, *shape: int) -> Path:
     """An IDX file of random bytes."""
-    draw, path = random.Random(rows), write(f"noise-{rows}-{len(shape)}.idx", [])
-    with path.open("wb") as file:
-        file.write(struct.pack(f">4B{1 + len(shape)}I", 0, 0, 8, 1 + len(shape), rows, *shape))
-        for _ in range(rows):
-            file.write(draw.randbytes(math.prod(shape)))
+    path, width = WORK / f"noise-{rows}-{len(shape)}.idx", math.prod(shape)
+    header = struct.pack(f">4B{1 + len(shape)}I", 0, 0, 8, 1 + len(shape), rows, *shape)
+    if not path.exists() or path.stat().st_size != len(header) + rows * width:
+        WORK.mkdir(parents=True, exist_ok=True)
+        draw = random.Random(rows)
+        with path.open("wb") as file:
+            file.write(header)
+            file.writelines(draw.randbytes(width) for _ in range(rows))
     return path
 
 
