@@ -50,7 +50,8 @@ case([why_not/1], examples, sums, 500, _, true, forall(pair(X, Y, Sum), why_not(
 case([why_not/2], facts, road, 1000, _, true, why_not(reach(0), _)).
 case([what_if/2], examples, sums, 200, _, true,
      forall(pair(X, Y, _), what_if(digit(X, 3), once(prob(addition(X, Y, _), _))))).
-case([what_if/2], 'fixed facts', road, 600, N, findall(link(I, J), ( between(3, N, K), I is K // 2 - 1, J is I + 1 ), Links),
+case([what_if/2], 'fixed facts', road, 600, N,
+     findall(link(I, J), ( between(3, N, K), I is K // 2 - 1, J is I + 1 ), Links),
      what_if(Links, prob(reach(0), _))).
 case([save_explanation/2], rules, machine, 100, _, beside(html, File), save_explanation(works_1, File)).
 
@@ -65,7 +66,8 @@ case([save_model/1, load_model/1], 'learnable facts', coins, 400, N,
      ( beside(safetensors, File), train(heads(I), ( between(1, N, J), I is J - 1 ), [epochs(1), progress(false)]) ),
      ( save_model(File), load_model(File) )).
 
-case([ground_kb/1], entries, plain, 20_000, _, forall(( stock(Item, _, _), atom_chars(Item, Word) ), assertz(word(Word))),
+case([ground_kb/1], entries, plain, 20_000, _,
+     forall(( stock(Item, _, _), atom_chars(Item, Word) ), assertz(word(Word))),
      ( ground_kb(word/1), distance(word, item1, _, 1) )).
 case([ground_kb/2], entries, dictionary, 30_000, _, word_file(File), ground_kb(word/1, lines(File))).
 case([ground_kb/3], entries, dictionary, 50_000, _, word_file(File), ground_kb(word/1, lines(File), [read_only(true)])).

@@ -231,7 +231,7 @@ def host_calls(settings: Settings) -> Iterator[Figure]:
     cases = [json.loads(line) for line in run([binary], 1, TIMEOUT).stdout.splitlines()]
     header = (ROOT / "prolog/host/include/hunch/runtime.hpp").read_text()
     public = header.partition("public:")[2].partition("private:")[0]
-    calls = re.findall(r"^    (?=[\w\[])[^(\n]*?(\w+)\(", public, re.MULTILINE)
+    calls = re.findall(r"^    (?!using)(?=[\w\[])[^(\n]*?(\w+)\(", public, re.MULTILINE)
     require_rows(calls, [case["call"] for case in cases])
     for number, case in enumerate(cases):
         cost = partial(host_cost, binary, number)

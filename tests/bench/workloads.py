@@ -215,7 +215,7 @@ PROGRAMS: dict[str, Callable[[int], Iterable[str]]] = {
 
 @cache
 def program(name: str, size: int) -> Path:
-    """Another process writes it, because a child's peak memory starts from the size of its parent."""
+    """Another process writes it, because a child's peak memory starts from its parent's size."""
     file = f"{name}-{size}.{'db' if name == 'alchemy' else 'pl'}"
     writer = multiprocessing.get_context("fork").Process(
         target=write, args=(file, PROGRAMS[name](size))

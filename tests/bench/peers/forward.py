@@ -1,4 +1,4 @@
-"""The bare batched forward pass of a network over an IDX file of pictures, at its best batch size."""
+"""The bare forward pass of a network over an IDX file of pictures, at its best batch size."""
 
 import argparse
 import json
