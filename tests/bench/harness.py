@@ -70,11 +70,11 @@ def print_table(figures: Sequence[Figure]) -> None:
         print(f"{figure.name:{width}}  {shown:>9}  {target}".rstrip())
 
 
-def main(name: str, parts: Mapping[str, Part]) -> None:
+def main(name: str, parts: Mapping[str, Part], rounds: int = 2) -> None:
     parser = argparse.ArgumentParser(description=f"The {name} benchmark.")
     add = parser.add_argument
     add("--data", type=Path, default=ROOT.parent / "shared" / "data", help="holds mnist/")
-    add("--rounds", type=int, default=2, help="repeats of each timing (default: %(default)s)")
+    add("--rounds", type=int, default=rounds, help="repeats of each timing (default: %(default)s)")
     add("--only", choices=list(parts), action="append", help="run this part; may be repeated")
     arguments = parser.parse_args()
     if arguments.rounds < 1:

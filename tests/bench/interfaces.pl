@@ -118,18 +118,14 @@ time_case(Number, Size, File) :-
     open_null_stream(Nowhere),
     set_output(Nowhere),
     garbage_collect,
-    statistics(process_cputime, Start),
-    once(Timed),
-    statistics(process_cputime, End),
-    Seconds is End - Start,
-    print_json(_{seconds: Seconds}).
+    time_goal(Timed).
 
 %!  time_goal(:Goal) is semidet.
 
 time_goal(Goal) :-
-    get_time(Start),
+    statistics(process_cputime, Start),
     once(Goal),
-    get_time(End),
+    statistics(process_cputime, End),
     Seconds is End - Start,
     print_json(_{seconds: Seconds}).
 

@@ -175,7 +175,7 @@ def batch_seconds(network: str, pairs: int, way: str, _: int) -> float:
             whole = hunch("query", file, each)
         case _:
             whole = hunch("run", file)
-    return whole.seconds - hunch("query", file, each, "--limit", 1).seconds
+    return whole.cpu_seconds - hunch("query", file, each, "--limit", 1).cpu_seconds
 
 
 def batches(settings: Settings) -> Iterator[Figure]:
@@ -184,7 +184,7 @@ def batches(settings: Settings) -> Iterator[Figure]:
         label = f"{pairs:,} sums, {network}"
         progress(label)
         measure = partial(batch_seconds, network, pairs)
-        times = interleave(["bare", *ways], rounds(settings), measure)
+        times = interleave(["bare", *ways], rounds(settings, 2), measure)
         yield Figure(f"{label}: seconds, bare forward pass", median(times["bare"]))
         for way in ways:
             speed = median_ratio(times["bare"], times[way])
@@ -250,4 +250,4 @@ PARTS: dict[str, Part] = {
 }
 
 if __name__ == "__main__":
-    main("interfaces", PARTS)
+    main("interfaces", PARTS, rounds=1)

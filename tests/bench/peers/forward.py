@@ -3,7 +3,7 @@
 import argparse
 import json
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 
 import torch
 from torch import Tensor, nn
@@ -35,10 +35,10 @@ class Strided(nn.Module):
 @torch.inference_mode()
 def seconds(network: nn.Module, images: Tensor, batch: int) -> float:
     network(images[:batch])
-    start = perf_counter()
+    start = process_time()
     for some in images.split(batch):
         network(some)
-    return perf_counter() - start
+    return process_time() - start
 
 
 def main() -> None:
