@@ -125,7 +125,7 @@ def commands(settings: Settings) -> Iterator[Figure]:
 
 
 def plain_prolog(settings: Settings) -> Iterator[Figure]:
-    """The same swipl, with and without the library."""
+    """The same swipl, with and without the library. Loading it is timed by start_up."""
     goals = {
         "consulting 1,000,000 facts": f"consult({quote_atom(str(program('plain', 10**6)))})",
         "consulting 50,000 rules": f"consult({quote_atom(str(program('plain_rules', 50_000)))})",
@@ -134,8 +134,9 @@ def plain_prolog(settings: Settings) -> Iterator[Figure]:
     starts = {"stock": "true", "hunch": "use_module(library(hunch))"}
 
     def seconds(goal: str, name: str, _: int) -> float:
-        command = ["swipl", "-f", "none", "-g", starts[name], "-g", goal, "-t", "halt"]
-        return run(command, threads=1, timeout=TIMEOUT).cpu_seconds
+        timed = f"call_time(({goal}), Time), get_dict(cpu, Time, Seconds), print(Seconds)"
+        command = ["swipl", "-f", "none", "-g", starts[name], "-g", timed, "-t", "halt"]
+        return float(run(command, threads=1, timeout=TIMEOUT).stdout)
 
     for label, goal in goals.items():
         progress(label)
