@@ -210,7 +210,7 @@ plan(Module, Text, Arguments, Result) :-
     ->  findall(Names-Probability, prob(Module:Goal, Probability), Result)
     ;   ( callable(Goal) -> true ; must_be(callable, Goal) ),
         refresh,
-        question(ask, Module:Goal, user:true, question(Plan, Answers, _), Rows),
+        question(weigh, Module:Goal, user:true, question(Plan, Answers, _), Rows),
         ( ( Rows == [] ; has_scene_rules ) -> General = false ; General = true ),
         Result = plan(Plan, Rows, question(Goal, Names, Answers, Rows), General)
     ).
