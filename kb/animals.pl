@@ -7,12 +7,12 @@
 
 :- dynamic animal/2.
 
-%!  define_animals(+Table, +RuleFile) is det.
+%!  define_animals(+Table, +RuleFile, +Options:list) is det.
 %
-%   Writes the rules for Table, which is as for attribute_rules/3, and loads them. Defines animal(Picture, Class).
+%   Writes the rules as attribute_rules/3 does, and loads them. Defines animal(Picture, Class).
 
-define_animals(Table, RuleFile) :-
-    attribute_rules(Table, RuleFile, [network(attribute_net)]),
+define_animals(Table, RuleFile, Options) :-
+    attribute_rules(Table, RuleFile, [network(attribute_net)|Options]),
     ( Table = table(Classes, Attributes, _) -> true ; Table = files(C, A, _), maplist(read_names, [C, A], [Classes, Attributes]) ),
     maplist(length, [Classes, Attributes], [ClassCount, AttributeCount]),
     network(animal_net, on(features, layers([linear(ClassCount)]))),

@@ -20,11 +20,11 @@
 
 load_animals(Folder, Photos, RuleFile) :-
     assertz(folder(Folder)),
-    maplist(table_file, ['classes.txt', 'predicates.txt', 'predicate-matrix-binary.txt'], [Classes, Attributes, Matrix]),
+    maplist(table_file, ['classes.txt', 'predicates.txt', 'predicate-matrix-continuous.txt'], [Classes, Attributes, Matrix]),
     class_names('classes.txt', Names),
     forall(nth1(Number, Names, Name), assertz(class_number(Number, Name))),
     load_photos(Photos),
-    define_animals(files(Classes, Attributes, Matrix), RuleFile).
+    define_animals(files(Classes, Attributes, Matrix), RuleFile, [threshold(10-35)]).
 
 table_file(Name, Path) :-
     folder(Folder),
@@ -98,7 +98,8 @@ experiment(Options, figures{inductive: Inductive, transductive: Transductive}) :
     append(Options, [method(vem), batch(256), epochs(3)], Settings),
     train(animal(X, Class), labelled(X, Class), Settings),
     class_accuracy(Predict, Inductive),
-    train(of_unseen_class(X), unlabelled(X), [labelled(animal(X, Class), labelled(X, Class)), balance(true)|Settings]),
+    forall(between(1, 2, _),
+           train(of_unseen_class(X), unlabelled(X), [labelled(animal(X, Class), labelled(X, Class)), balance(true)|Settings])),
     class_accuracy(Predict, Transductive).
 
 by_rules(X, Class) :- recognised(X, unseen, Class).

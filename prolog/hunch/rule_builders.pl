@@ -32,8 +32,9 @@ Each builder writes a file of readable rules, to consult or to edit. The file is
 %       Also declares the attributes as the concepts of this network.
 %     - weight(Initial)
 %       Of each rule. The default is half the number of attributes.
-%     - threshold(Number)
-%       A class has an attribute if its number is above this. The default is the mean of the table.
+%     - threshold(Number), threshold(Low-High)
+%       A class has an attribute if its number is above this, and else lacks it. The default is the mean of the table.
+%       With two, the rule says nothing of those in between.
 %     - negations(false)
 %       Leaves out the attributes that a class lacks.
 
@@ -46,12 +47,15 @@ attribute_rules(Table, File, Options) :-
     sum_list(Known, Sum),
     length(Known, Count),
     length(Attributes, Width),
-    ( option(threshold(Threshold), Options) -> must_be(number, Threshold) ; Threshold is Sum / max(1, Count) ),
+    Mean is Sum / max(1, Count),
+    option(threshold(Given), Options, Mean),
+    ( Given = Low-High -> true ; Low-High = Given-Given ),
+    maplist(must_be(number), [Low, High]),
     ( option(weight(Weight), Options) -> must_be(number, Weight) ; Weight is Width / 2.0 ),
     option(negations(Negations), Options, true),
     must_be(boolean, Negations),
     write_rules(File, ( forall(option(network(Network), Options), write_concepts(Network, Attributes, 1)),
-                        maplist(write_class(Attributes, Threshold, Negations, Weight), Classes, Rows)
+                        maplist(write_class(Attributes, Low-High, Negations, Weight), Classes, Rows)
                       )).
 
 table(Table, Classes, Attributes, Rows) :-
@@ -162,10 +166,10 @@ write_class(Attributes, Threshold, Negations, Weight, Class, Row) :-
     write_list(Texts, ','),
     format('~n    ==> ~q(X).~n~n', [Class]).
 
-condition(Threshold, Attribute, Number, Kind-Text) :-
-    (   Number < 0
+condition(Low-High, Attribute, Number, Kind-Text) :-
+    (   ( Number < 0 ; Number > Low, Number =< High )
     ->  Kind = unknown
-    ;   Number > Threshold
+    ;   Number > High
     ->  Kind = has,
         format(string(Text), '~q(X)', [Attribute])
     ;   Kind = lacks,

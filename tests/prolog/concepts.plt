@@ -268,7 +268,7 @@ with_animals(M, Goal) :-
     animal_program(Include, Text),
     animal_table(Table),
     gensym(rules, File),
-    with_program(Text, M, ( M:define_animals(Table, File), Goal )).
+    with_program(Text, M, ( M:define_animals(Table, File, []), Goal )).
 
 :- meta_predicate vem(0, 0, +).
 
@@ -280,17 +280,17 @@ vem(Goal, Examples, Options) :-
 
 test(unseen_classes_are_recognised_by_a_saved_model) :-
     in_scratch(
-        ( with_animals(M, ( vem(M:animal(X, C), ( M:example(X, C), \+ memberchk(C, [c3, c4]) ), []),
+        ( with_animals(M, ( vem(M:animal(X, C), ( M:example(X, C), C \== c3 ), []),
                             findall(W, rule_weight(_, W), Weights),
                             save_model(model)
                           )),
           with_animals(N, ( load_text(N, added, "weight(t(1)) :: p(X), q(X) ==> both(X)."),
                             load_model(model),
                             findall(W, rule_weight(_, W), Loaded),
-                            accuracy(N:recognised(X, \==(both), C), C, ( member(C, [c3, c4]), N:example(X, C) ), Share)
+                            accuracy(N:recognised(X, \==(both), C), C, N:example(X, C), Share)
                           ))
         )),
-    assertion(Share > 0.9),
+    assertion(Share > 0.97),
     assertion(( Weights = [First|_], First > 1.6 )),
     assertion(append(Weights, [1.0], Loaded)).
 
@@ -401,6 +401,10 @@ test(attribute_tables_as_people_save_them,
                      "weight(t(3)) ::\n    furry(X), \\+ ground_(X)\n    ==> grizzly_bear(X).",
                      "\n    \\+ furry(X)\n    ==> seal(X)."
                    ]).
+
+test(unsure_attributes_are_left_out) :-
+    in_scratch(built(attribute_rules(table([seal], [wet, grey, tall], [[80, 20, 5]]), out, [threshold(10-35)]), out, Text)),
+    contains(Text, ["    wet(X), \\+ tall(X)\n"]).
 
 test(bad_table, forall(member(Matrix-Parts, [ "1 0\n" - ["matrix has 1 rows", "classes names 2 classes"],
                                               "1 0\n\n1\n" - ["matrix:3:", "seal has 1 numbers"],
