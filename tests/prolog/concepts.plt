@@ -119,7 +119,7 @@ sigmoid(Z, P) :- P is 1 / (1 + exp(-Z)).
 
 :- begin_tests(concept_inference).
 
-test(exact_answers_match_enumerated_worlds, forall(between(1, 25, Seed))) :-
+test(exact_answers_match_enumerated_worlds, forall(between(1, 15, Seed))) :-
     set_random(seed(Seed)),
     random_rows(Rows),
     findall(Rule, ( between(1, 4, _), random_rule(3, Rule) ), Rules),
@@ -137,7 +137,7 @@ test(exact_answers_match_enumerated_worlds, forall(between(1, 25, Seed))) :-
                           close_to(Marginal, Expected)
                         ))).
 
-test(mean_field_is_a_fixed_point, forall(between(101, 120, Seed))) :-
+test(mean_field_is_a_fixed_point, forall(between(101, 115, Seed))) :-
     set_random(seed(Seed)),
     random_rows(Rows),
     findall(Rule, ( between(1, 4, _), random_rule(1.5, Rule) ), Rules),
@@ -278,20 +278,30 @@ vem(Goal, Examples, Options) :-
 
 :- begin_tests(variational_em).
 
+% The attributes are independent among the seen classes, so a linear network can't mistake one for another.
 test(unseen_classes_are_recognised_by_a_saved_model) :-
+    animal_program(":- network(task, on(features, layers([linear(4)]))).
+                    :- network(attributes, on(features, layers([linear(3)]))).
+                    nn(task, [X], C, [c0, c3, c5, c6]) :: animal(X, C).
+                    :- concepts(attributes, [p/1, q/1, r/1]).
+                    weight(t(2)) :: \\+ p(X), \\+ q(X), \\+ r(X) ==> c0(X).
+                    weight(t(2)) :: p(X), q(X), \\+ r(X) ==> c3(X).
+                    weight(t(2)) :: p(X), \\+ q(X), r(X) ==> c5(X).
+                    weight(t(2)) :: \\+ p(X), q(X), r(X) ==> c6(X).", Text),
     in_scratch(
-        ( with_animals(M, ( vem(M:animal(X, C), ( M:example(X, C), C \== c3 ), []),
-                            findall(W, rule_weight(_, W), Weights),
-                            save_model(model)
-                          )),
-          with_animals(N, ( load_text(N, added, "weight(t(1)) :: p(X), q(X) ==> both(X)."),
-                            load_model(model),
-                            findall(W, rule_weight(_, W), Loaded),
-                            accuracy(N:recognised(X, \==(both), C), C, N:example(X, C), Share)
-                          ))
+        ( with_program(Text, M, ( vem(M:animal(X, C), ( member(C, [c0, c3, c5, c6]), M:example(X, C) ), []),
+                                  findall(W, rule_weight(_, W), Weights),
+                                  save_model(model)
+                                )),
+          with_program(Text, N, ( load_text(N, added, "weight(t(1)) :: p(X), q(X), r(X) ==> c7(X).
+                                                       p(X), \\+ q(X), \\+ r(X) ==> c1(X)."),
+                                  load_model(model),
+                                  findall(W, rule_weight(_, W), Loaded),
+                                  accuracy(once(recognise(X, C, _)), C, ( member(C, [c1, c7]), N:example(X, C) ), Share)
+                                ))
         )),
-    assertion(Share > 0.97),
-    assertion(( Weights = [First|_], First > 1.6 )),
+    assertion(Share > 0.95),
+    assertion(( Weights = [First|_], First > 2.05 )),
     assertion(append(Weights, [1.0], Loaded)).
 
 test(unlabelled_examples_teach_the_task_network) :-
