@@ -22,6 +22,14 @@ target_compile_options(test_host PRIVATE -O0)
 # Under clang, doctest would name its cases by line numbers, which repeat within a unit.
 target_compile_definitions(test_host PRIVATE DOCTEST_COUNTER=__COUNTER__)
 
+# The manual's C++ blocks. They are written when configuring, so that a linter finds them without a build.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} manual/cpp_cases.pl manual/markdown.pl)
+execute_process(COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs ${CMAKE_CURRENT_SOURCE_DIR}/manual/cpp_cases.pl
+  OUTPUT_VARIABLE cases COMMAND_ERROR_IS_FATAL ANY)
+file(CONFIGURE OUTPUT manual/manual_cases.inc CONTENT "@cases@" @ONLY)
+target_include_directories(test_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual)
+
 # Only in a new process do these meet the loading of Prolog's libraries.
 add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*stop*")
 add_test(NAME host_cold_threads COMMAND test_host "--test-case=from a cold start*threads*")

@@ -4,6 +4,10 @@
 
 #include <boost/dll/runtime_symbol_info.hpp>
 
+#include <filesystem>
+#include <mutex>
+#include <utility>
+
 namespace hunch::host {
 
 using foreign::require;
@@ -32,6 +36,16 @@ void load_module(const char* name) {
     const Term nothing;
     require(PL_put_nil(nothing.handle()) != 0);
     call("user", "use_module", {term_of(file.string()), nothing});
+}
+
+void follow_working_directory() {
+    static std::mutex mutex;
+    static auto& known = *new std::filesystem::path; // the host may still ask while its statics are destroyed
+    const std::scoped_lock lock(mutex);
+    std::error_code removed;
+    if (const auto now = std::filesystem::current_path(removed); !removed && std::exchange(known, now) != now) {
+        PL_changed_cwd();
+    }
 }
 
 bool call(const char* module, const char* name, std::initializer_list<Term> arguments) {

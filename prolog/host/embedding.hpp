@@ -10,6 +10,9 @@ namespace hunch::host {
 void start_prolog(const std::vector<std::string>& options);
 void load_module(const char* name);
 
+/// Prolog remembers the working directory, and would not notice that the host has changed it.
+void follow_working_directory();
+
 /// Calls a predicate once. False if it fails. An exception is left pending, and PendingException thrown.
 bool call(const char* module, const char* name, std::initializer_list<foreign::Term> arguments);
 bool call(predicate_t predicate, std::initializer_list<foreign::Term> arguments);

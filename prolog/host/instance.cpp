@@ -58,7 +58,10 @@ Instance::~Instance() {
 
 void Instance::consult(const Limits& limits, const std::filesystem::path& file) {
     BOOST_SCOPE_DEFER[&] { ++loads_; };
-    run(limits, [&] { call("hunch_host", "consult", {module(), host::term_of(file.string())}); });
+    run(limits, [&] {
+        host::follow_working_directory();
+        call("hunch_host", "consult", {module(), host::term_of(file.string())});
+    });
 }
 
 Instance::Loan Instance::borrow_engine() {

@@ -1,5 +1,6 @@
 #include "prolog/host/query.hpp"
 
+#include "prolog/host/embedding.hpp"
 #include "prolog/host/tensors.hpp"
 
 #include <boost/scope/defer.hpp>
@@ -21,6 +22,7 @@ Query::Query(std::shared_ptr<Instance> instance, Limits limits, const char* kind
     const Engine::Scope scope(*engine_);
     frame_ = PL_open_foreign_frame();
     engine_->step({}, [&] {
+        host::follow_working_directory();
         const auto tensors = signature_of(arguments).tensors;
         bridge_.lend(tensors, copies_of(tensors));
         arguments_ = PL_new_term_refs(arity);

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+printf 'a\nab\nba\n' > words.txt

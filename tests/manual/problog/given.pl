@@ -1,0 +1,3 @@
+t(_)::burglary.
+t(_)::earthquake.
+alarm :- burglary ; earthquake.
