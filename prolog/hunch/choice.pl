@@ -25,6 +25,7 @@ Under CTC the outcomes are words, and each stands in place of its number. See ga
 :- set_prolog_flag(optimise, true).
 
 :- use_module(core).
+:- use_module(messages).
 :- use_module(fixed, [fixed_outcome/3, fixed_spec/4]).
 :- autoload('markov/inference', [predicted_truth/3]).
 :- autoload('markov/weights', [weight_probabilities/3]).
@@ -116,7 +117,7 @@ choice_spec(Id, Variables, Spec, Where) :-
         )
     ->  true
     ;   spec_head(Spec, Head),
-        raise(nonground_choice(Head), Where)
+        raise_at(nonground_choice(Head), Where)
     ).
 
 is_ground_alternative(Annotation, Head) :-
@@ -133,9 +134,6 @@ spec_head(alternatives(_, Alternatives, _), Head) :-
 
 disjunction([Head], Head) :- !.
 disjunction([Head|Heads], (Head ; Rest)) :- disjunction(Heads, Rest).
-
-raise(Formal, File:Line) :-
-    throw(error(Formal, file(File, Line, -1, 0))).
 
 %!  learnable(@Annotation, -Initial, -Instance:list) is semidet.
 %
@@ -175,7 +173,7 @@ initial_probabilities(Alternatives, Where, Probabilities, Learnable) :-
     (   Total =< 1 + 1.0e-9
     ->  Rest is max(0.0, 1.0 - Total)
     ;   spec_head(alternatives(_, Alternatives, _), Heads),
-        raise(bad_probability(sum, Total, Heads), Where)
+        raise_at(bad_probability(sum, Total, Heads), Where)
     ),
     length(Given, Count),
     findall(Index, ( nth0(Index, Alternatives, Annotation-_), learnable(Annotation, _, _) ), Learned),
@@ -212,7 +210,7 @@ given_probability(Where, Annotation-Head, Probability) :-
     ;   catch(Value is float(Expression), error(_, _), Value = Expression),
         (   number(Value), Value >= 0, Value =< 1
         ->  Probability = Value
-        ;   raise(bad_probability(value, Value, Head), Where)
+        ;   raise_at(bad_probability(value, Value, Head), Where)
         )
     ).
 

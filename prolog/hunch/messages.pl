@@ -1,7 +1,17 @@
-:- module(hunch_messages, []).
+:- module(hunch_messages,
+          [ raise_at/2                  % +Formal, +Where
+          ]).
 
 /** <module> The words for hunch's errors and warnings
 */
+
+%!  raise_at(+Formal, +Where) is det.
+%
+%   Where is `File:Line`. The line 0 stands for what has no place in a file.
+
+raise_at(Formal, File:Line) :-
+    ( Line =:= 0 -> true ; Context = file(File, Line, -1, 0) ),
+    throw(error(Formal, Context)).
 
 :- multifile prolog:error_message//1, prolog:message//1.
 

@@ -12,7 +12,7 @@ Each builder writes a file of readable rules, to consult or to edit. The file is
 
 :- use_module(core, [replace_file/2]).
 :- use_module(markov/formula, [op(_, _, _)]).
-:- use_module(markov/messages, [raise/2]).
+:- use_module(messages).
 :- autoload(library(apply), [exclude/3, foldl/5, maplist/2, maplist/3, maplist/4]).
 :- autoload(library(error), [domain_error/2, must_be/2]).
 :- autoload(library(lists), [append/2, append/3, clumped/2, list_to_set/2, member/2, nth1/3, sum_list/2]).
@@ -82,7 +82,7 @@ require_shape(sources(Matrix, ClassFile, AttributeFile), Classes, Attributes, Pl
         length(Row, Cells),
         Cells =\= Width
     ->  nth1(Number, Classes, Class),
-        raise(rule_table(cells(Class, Cells, AttributeFile, Width)), Where)
+        raise_at(rule_table(cells(Class, Cells, AttributeFile, Width)), Where)
     ;   true
     ).
 
@@ -104,7 +104,7 @@ cell(Where, Field, Number) :-
     split_string(Field, ",", "", Parts0),
     exclude(==(""), Parts0, Parts),
     atomic_list_concat(Parts, '.', Plain),
-    ( atom_number(Plain, Number) -> true ; raise(rule_table(number(Field)), Where) ).
+    ( atom_number(Plain, Number) -> true ; raise_at(rule_table(number(Field)), Where) ).
 
 %!  read_names(+File, -Names:list(atom)) is det.
 %

@@ -1,4 +1,4 @@
-"""GBPGR: the paper's three tasks, its ablations, and what the rules cost. docs/gbpgr.md has the method."""
+"""GBPGR: the three tasks, the ablations, and what rules cost. docs/gbpgr.md has the method."""
 
 import json
 import tempfile
@@ -23,7 +23,7 @@ type Figures = dict[str, float]
 
 
 def ask(example: str, goal: str) -> Figures:
-    """Runs a goal that binds Figures, in a process of its own on one thread. Rules is a file for generated rules."""
+    """Runs a goal that binds Figures, on one thread. Rules is a file for generated rules."""
     with tempfile.TemporaryDirectory() as folder:
         rules = json.dumps(f"{folder}/rules.pl")
         whole = (
@@ -43,10 +43,8 @@ def listed(options: list[str]) -> str:
 
 def sums(settings: Settings, count: int, options: list[str]) -> Figures:
     progress(f"{count} sums {listed(options)}")
-    return ask(
-        "digits",
-        f"load_digits({folder(settings, 'mnist')}), experiment({count}, {listed(options)}, Figures)",
-    )
+    load = f"load_digits({folder(settings, 'mnist')})"
+    return ask("digits", f"{load}, experiment({count}, {listed(options)}, Figures)")
 
 
 def zero_shot(settings: Settings, options: list[str]) -> Figures:

@@ -1,5 +1,6 @@
 :- use_module(library(hunch)).
 :- use_module(library(hunch/rule_builders)).
+:- use_module(library(process)).
 :- use_module(library(random)).
 :- use_module(support).
 
@@ -211,6 +212,18 @@ test(a_new_rule_defines_a_class_at_once) :-
     close_to(Truth, One + One + Two - 2),
     close_to(Lift, 2 * Tiger ** (1 / 3)),
     assertion(Then == lion).
+
+test(a_rule_typed_at_the_toplevel_is_explained) :-
+    rows(Rows),
+    fixed_program(Rows, "", Text),
+    in_scratch(( write_file('kb.pl', Text),
+                 process_create(hunch_bin(hunch), ['kb.pl'], [stdin(pipe(In)), stdout(pipe(Out)), stderr(null)]),
+                 format(In, "[user].~np(X), q(X) ==> lion(X).~nend_of_file.~nwhy(lion(x(0))).~n", []),
+                 close(In),
+                 read_string(Out, _, Printed),
+                 close(Out)
+               )),
+    contains(Printed, ["==>lion(x(0))", "% user:", "q(x(0))   0.731\n", "true."]).
 
 test(length_does_not_decide) :-
     with_rules("q(X) ==> short(X).  p(X), q(X), \\+ r(X), p(X) ==> long(X).", M,

@@ -13,7 +13,7 @@ The conditions of a rule that are concepts, or their negations, are scored. Any 
 :- use_module('../choice', [outcome_probabilities/3]).
 :- use_module('../fixed', [fixed_choices/1]).
 :- use_module('../markov/formula').
-:- use_module('../markov/messages', [raise/2]).
+:- use_module('../messages').
 :- use_module('../question', [refresh/0]).
 :- use_module(atoms).
 :- use_module(compile).
@@ -93,7 +93,7 @@ condition(Module, Input, Where, Condition, Part) :-
     ;   formula_goal(Condition, Each),
         classify(Module, Each, undefined)
     ->  functor(Each, Name, Arity),
-        raise(concept(undeclared(Name/Arity)), Where)
+        raise_at(concept(undeclared(Name/Arity)), Where)
     ;   Part = Module:Condition
     ).
 

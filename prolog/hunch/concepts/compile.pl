@@ -24,7 +24,7 @@ Compiled is a dict. Families, groups, rules and weights are numbered from 0, in 
 */
 
 :- use_module('../core', [current_program/1]).
-:- use_module('../markov/messages', [raise/2]).
+:- use_module('../messages').
 :- use_module('../markov/weights', [annotation_weight/4, evaluated_weight/3, learned_weights/2, store_weights/2]).
 :- use_module('../model', [in_program/2]).
 :- use_module('../question', [declarations_changed/0]).
@@ -101,13 +101,13 @@ statement_rules(Definitions, stated(Module, Weighted, Shown, Statement), Rules, 
     findall(Key-Expression-rule(Instance, _, Shown, Where),
             limit(Most, statement_instance(Definitions, Module, Statement, Instance)),
             Found),
-    ( length(Found, Most) -> raise(concept(too_many(Most)), Where) ; true ),
+    ( length(Found, Most) -> raise_at(concept(too_many(Most)), Where) ; true ),
     pairs_values(Found, Rules),
     (   Weighted == tie
     ->  maplist(arg(2), Rules, Marks),
         maplist(=(tie), Marks),
         Weights-First = Rest-Next
-    ;   ( member(Bound-_-_, Found), \+ ground(Bound) -> raise(concept(weight(Annotation)), Where) ; true ),
+    ;   ( member(Bound-_-_, Found), \+ ground(Bound) -> raise_at(concept(weight(Annotation)), Where) ; true ),
         keysort(Found, Sorted),
         maplist(by_key, Sorted, Keyed),
         group_pairs_by_key(Keyed, ByKey),
@@ -151,7 +151,7 @@ groups(Rules, Groups) :-
     (   length(Pairs, Most)
     ->  append(_, [_-(_-clause(Last, _, _))], Pairs),
         nth0(Last, Rules, rule(_, _, _, Where)),
-        raise(concept(too_many(Most)), Where)
+        raise_at(concept(too_many(Most)), Where)
     ;   keysort(Pairs, Sorted),
         group_pairs_by_key(Sorted, ByHash),
         maplist(group, ByHash, Groups)
@@ -277,6 +277,6 @@ require_taught(Uses) :-
         \+ is_taught(Program, Head)
     ->  functor(Goal, Name, Arity),
         arg(1, Head, Network),
-        raise(concept(untaught(Name/Arity, Network)), Where)
+        raise_at(concept(untaught(Name/Arity, Network)), Where)
     ;   true
     ).

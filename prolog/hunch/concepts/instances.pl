@@ -13,7 +13,8 @@ truth value of any other.
 
 :- use_module('../analysis', [classify/3, goal_traits/3, is_traced/1]).
 :- use_module('../markov/formula').
-:- use_module('../markov/messages', [located/2, raise/2]).
+:- use_module('../markov/messages', [located/2]).
+:- use_module('../messages').
 :- use_module(atoms).
 :- use_module(messages, []).
 :- autoload(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, partition/4]).
@@ -43,7 +44,7 @@ part(Env, Share, Formula, Share-any(Nodes)) -->
     { Env = env(Definitions, Module, Where),
       unfolded(Definitions, Module, Formula, Unfolded),
       disjuncts(hard, Unfolded, _, Plain, _, Quantified),
-      ( Quantified == [] -> true ; raise(concept(quantifier(Formula)), Where) )
+      ( Quantified == [] -> true ; raise_at(concept(quantifier(Formula)), Where) )
     },
     foldl(node(Env), Plain, Nodes).
 
@@ -52,7 +53,7 @@ node(env(_, Module, Where), leaf(Negated, Goal), Node) -->
     !,
     { Literal = literal(Negated, Module:Goal, _) },
     (   { neural_goal(Module:Goal, Atom), Types = [] ; unknown_goal(Module:Goal, Atom, Types) }
-    ->  { arg(3, Atom, Inputs), maplist(var, Inputs) -> true ; raise(concept(nested(Goal)), Where) },
+    ->  { arg(3, Atom, Inputs), maplist(var, Inputs) -> true ; raise_at(concept(nested(Goal)), Where) },
         [Literal-Atom],
         foldl(type_literal(Module, Negated), Types, Typed),
         { Typed == [] -> Node = Literal ; Negated == true -> Node = any([Literal|Typed]) ; Node = all([Literal|Typed]) }
@@ -71,11 +72,11 @@ type_literal(Module, Negated, Type, Literal) -->
 require_certain(Module, Goal, Where) :-
     (   classify(Module, Goal, undefined)
     ->  functor(Goal, Name, Arity),
-        raise(concept(undeclared(Name/Arity)), Where)
+        raise_at(concept(undeclared(Name/Arity)), Where)
     ;   goal_traits(Module, Goal, Traits),
         memberchk(uncertain, Traits),
         is_traced(Traits)
-    ->  raise(concept(uncertain(Goal)), Where)
+    ->  raise_at(concept(uncertain(Goal)), Where)
     ;   true
     ).
 
@@ -117,7 +118,7 @@ settle(Inputs, Where, literal(_, Goal, Kind)-certain) :-
     (   term_variables(Inputs-Goal, Variables),
         Variables \== Inputs
     ->  Goal = _:Plain,
-        raise(concept(unbound(Plain)), Where)
+        raise_at(concept(unbound(Plain)), Where)
     ;   about(Inputs, Goal)
     ->  Kind = guard
     ;   located(Where, Goal)

@@ -15,7 +15,7 @@ or `tie`. Shown is the formula that explanations give. The Use is `inference` or
 :- use_module('../concepts', []).
 :- use_module('../markov', [is_unknown/1, program_declarations/1]).
 :- use_module('../markov/formula').
-:- use_module('../markov/messages', [raise/2]).
+:- use_module('../messages').
 :- use_module('../model', [in_program/2]).
 :- use_module(atoms).
 :- use_module(messages, []).
@@ -104,10 +104,10 @@ tie(Groups, (Concepts-Task-Where)-Pairs, tie(Task, Concepts, Labels, Columns)) :
     Concepts = head(Network, Outcomes, Kind, _),
     (   member((Concepts-Other-_)-_, Groups),
         Other \== Task
-    ->  raise(concept(tied_twice(Network)), Where)
+    ->  raise_at(concept(tied_twice(Network)), Where)
     ;   Kind == label,
         \+ ( length(Pairs, Outcomes), arg(2, Task, Outcomes) )
-    ->  raise(concept(tied_in_part(Network)), Where)
+    ->  raise_at(concept(tied_in_part(Network)), Where)
     ;   true
     ).
 

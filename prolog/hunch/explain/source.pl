@@ -38,6 +38,7 @@ file_sources(File-Lines, Sources, Rest) :-
 
 is_as_loaded(File) :-
     is_absolute_file_name(File),
+    \+ sub_atom(File, _, _, _, '://'),          % as what is typed after [user] has
     exists_file(File),
     access_file(File, read),
     time_file(File, Now),

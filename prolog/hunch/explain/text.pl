@@ -66,7 +66,7 @@ named_variables(Term, Copy) :-
 %   The folder is left out: it is long, and a page may be passed on.
 
 place_text(File:Line, Text) :-
-    file_base_name(File, Name),
+    ( sub_atom(File, 0, _, _, 'user://') -> Name = user ; file_base_name(File, Name) ),
     format(string(Place), '~w:~w', [Name, Line]),
     visible_text(Place, Text).
 

@@ -6,6 +6,7 @@
 /** <module> The words for the errors and warnings of Markov logic
 */
 
+:- use_module('../messages').
 :- use_module(formula, [op(_, _, _)]).
 :- autoload(library(apply), [maplist/3]).
 
@@ -19,10 +20,7 @@ raise(Formal, File:Line) :-
         Error = markov(Problem, Quoted)
     ;   Error = Formal
     ),
-    (   Line =:= 0
-    ->  throw(error(Error, _))
-    ;   throw(error(Error, file(File, Line, -1, 0)))
-    ).
+    raise_at(Error, File:Line).
 
 %!  located(+Where, :Goal) is nondet.
 %
