@@ -10,6 +10,8 @@ endif()
 
 include(CMakeDependentOption)
 cmake_dependent_option(HUNCH_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL} "NOT HUNCH_PACK_INSTALL" OFF)
+cmake_dependent_option(HUNCH_MPI "Let mpirun spread `hunch train` over processes, if MPI is found" ON
+  "NOT HUNCH_PACK_INSTALL" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,7 +22,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(Boost 1.85 CONFIG REQUIRED)
+find_package(Boost 1.88 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -29,6 +31,10 @@ find_package(PNG REQUIRED)
 find_package(SWIPL REQUIRED)
 find_package(Torch REQUIRED)
 find_package(ZLIB REQUIRED)
+if(HUNCH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -fno-semantic-interposition)
 # The command and programs without networks start several times faster if they never load LibTorch.

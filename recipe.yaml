@@ -10,8 +10,8 @@ build:
   number: 0
   script:
     - >-
-      cmake -S . -B build -G Ninja -DHUNCH_TESTS=OFF -DCMAKE_C_COMPILER=cc -DCMAKE_CXX_COMPILER=c++
-      -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
+      cmake -S . -B build -G Ninja -DHUNCH_TESTS=OFF -DHUNCH_MPI=OFF -DCMAKE_C_COMPILER=cc
+      -DCMAKE_CXX_COMPILER=c++ -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build
   prefix_detection:

@@ -6,6 +6,7 @@
 namespace hunch {
 
 /// Writes beside a file and then takes its place, so that a crash or a full disk leaves the old file whole.
+/// The file beside it has one name and is locked: writers take turns, and the next one removes what a crash left.
 class AtomicFile {
 public:
     explicit AtomicFile(const std::filesystem::path& path);
@@ -18,9 +19,11 @@ public:
 
 private:
     void check(bool succeeded) const;
+    [[nodiscard]] int create_temporary() const;
 
     std::filesystem::path target_, temporary_;
     std::FILE* file_ = nullptr;
+    bool committed_ = false;
 };
 
 } // namespace hunch

@@ -20,6 +20,15 @@ set_target_properties(hunch_core hunch_neural PROPERTIES
 target_link_options(hunch_core PRIVATE LINKER:-z,nodelete)
 target_link_options(hunch_neural PRIVATE LINKER:-z,nodelete)
 
+if(HUNCH_MPI AND MPI_FOUND)
+  add_library(hunch_mpi MODULE foreign/mpi/team.cpp)
+  target_link_libraries(hunch_mpi PRIVATE hunch_core MPI::MPI_CXX)
+  target_link_options(hunch_mpi PRIVATE LINKER:-z,nodelete)
+  set_target_properties(hunch_mpi PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${pack_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS hunch_mpi DESTINATION ${pack_lib})
+endif()
+
 file(GLOB_RECURSE library RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.pl)
 list(REMOVE_ITEM library compile_library.pl)
 foreach(file IN LISTS library)
@@ -64,7 +73,7 @@ target_compile_features(hunch PUBLIC cxx_std_20)
 set_target_properties(hunch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_custom_target(hunch_product DEPENDS hunch hunch_command hunch_library)
+add_custom_target(hunch_product DEPENDS hunch hunch_command hunch_library $<TARGET_NAME_IF_EXISTS:hunch_mpi>)
 
 install(TARGETS hunch_core hunch_neural EXPORT hunch_targets DESTINATION ${pack_lib})
 install(TARGETS hunch_command DESTINATION bin)

@@ -38,6 +38,9 @@ endforeach()
 
 # These run in stock swipl.
 file(GLOB suites CONFIGURE_DEPENDS prolog/*.plt)
+if(TARGET hunch_mpi)
+  list(APPEND suites ${CMAKE_CURRENT_SOURCE_DIR}/scale/ranks.plt)
+endif()
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   add_test(NAME ${name} COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs --on-error=status --on-warning=status
@@ -45,6 +48,16 @@ foreach(suite IN LISTS suites)
     -g run_tests -t halt -l ${suite})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT LANG=C.UTF-8)
 endforeach()
+
+add_test(NAME kills COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kills.sh 3)
+set(launching kills)
+if(TARGET hunch_mpi)
+  add_test(NAME kills_of_a_rank COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kills.sh 1 2)
+  list(APPEND launching kills_of_a_rank ranks)
+  cmake_path(GET MPIEXEC_EXECUTABLE PARENT_PATH mpi_programs)
+endif()
+set_tests_properties(${launching} PROPERTIES TIMEOUT 120 ENVIRONMENT_MODIFICATION
+  "PATH=path_list_prepend:${mpi_programs};PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 add_test(NAME host_example COMMAND addition_host ${PROJECT_SOURCE_DIR}/examples/addition/addition.pl)
 set_tests_properties(host_example PROPERTIES PASS_REGULAR_EXPRESSION "held-out sums: 0\\.[89].*has probability")

@@ -30,4 +30,21 @@ std::vector<double> LabelShares::likelihoods(const Reading& reading, std::span<c
     return result;
 }
 
+std::vector<double> LabelShares::state(const Classifier& classifier) const {
+    const auto found = means_.find(&classifier);
+    if (found == means_.end()) {
+        return {};
+    }
+    auto numbers = found->second.shares;
+    numbers.push_back(found->second.count);
+    return numbers;
+}
+
+void LabelShares::resume(const Classifier& classifier, std::span<const double> state) {
+    means_.erase(&classifier);
+    if (!state.empty()) {
+        means_[&classifier] = {.shares = {state.begin(), state.end() - 1}, .count = state.back()};
+    }
+}
+
 } // namespace hunch

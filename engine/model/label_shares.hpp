@@ -18,6 +18,10 @@ public:
     /// Each probability over its label's share. The reading must have been observed.
     [[nodiscard]] std::vector<double> likelihoods(const Reading& reading, std::span<const double> probabilities) const;
 
+    /// All that is known of one classifier, for a checkpoint.
+    [[nodiscard]] std::vector<double> state(const Classifier& classifier) const;
+    void resume(const Classifier& classifier, std::span<const double> state);
+
 private:
     struct Mean {
         std::vector<double> shares;

@@ -33,7 +33,8 @@ at::Tensor times(const at::Tensor& left, const at::Tensor& right) {
 } // namespace
 
 Contraction::Contraction(const RuleSet::Group& group, const std::vector<std::vector<std::int64_t>>& rows,
-                         const Tables& possible) {
+                         const Tables& possible, at::Device device)
+    : device_(device) {
     for (std::size_t index = 0; index < rows.size(); ++index) {
         Slot& slot = slots_.emplace_back();
         slot.family = group.slots[index].family;
@@ -47,6 +48,7 @@ Contraction::Contraction(const RuleSet::Group& group, const std::vector<std::vec
     }
     for (std::size_t index = 0; index < slots_.size(); ++index) {
         fill(group, index, possible[slots_[index].family].size(1));
+        slots_[index].rows = slots_[index].rows.to(device_);
     }
 }
 
@@ -86,7 +88,8 @@ void Contraction::fill(const RuleSet::Group& group, std::size_t index, std::int6
         offsets.push_back(std::ssize(columns));
     }
     Slot& slot = slots_[index];
-    slot.by_clause = {.offsets = at::tensor(offsets), .columns = at::tensor(columns), .values = at::tensor(values)};
+    const auto placed = [&](const auto& numbers) { return at::tensor(numbers).to(device_); };
+    slot.by_clause = {.offsets = placed(offsets), .columns = placed(columns), .values = placed(values)};
 
     // The transpose, without the constant, and negated because a broken clause loses its weight.
     starts.pop_back();
@@ -104,19 +107,20 @@ void Contraction::fill(const RuleSet::Group& group, std::size_t index, std::int6
             }
         }
     }
-    slot.by_outcome = {.offsets = at::tensor(starts), .columns = at::tensor(clause_of), .values = at::tensor(negated)};
-    slot.weight_of_entry = at::tensor(weight_of);
+    slot.by_outcome = {.offsets = placed(starts), .columns = placed(clause_of), .values = placed(negated)};
+    slot.weight_of_entry = placed(weight_of);
 }
 
 std::vector<at::Tensor> Contraction::other_factors(const Tables& beliefs) const {
     const auto groundings = slots_.front().rows.size(0);
     if (slots_.size() == 1 || clauses_.empty()) {
-        return {slots_.size(), at::ones({std::ssize(clauses_), groundings})};
+        return {slots_.size(), at::ones({std::ssize(clauses_), groundings}, device_)};
     }
     std::vector<at::Tensor> factors, products(slots_.size());
     factors.reserve(slots_.size());
     for (const Slot& slot : slots_) {
-        const auto read = at::cat({beliefs[slot.family].index_select(0, slot.rows).t(), at::ones({1, groundings})});
+        const auto read = at::cat(
+            {beliefs[slot.family].to(device_).index_select(0, slot.rows).t(), at::ones({1, groundings}, device_)});
         const auto& [offsets, columns, values] = slot.by_clause;
         factors.push_back(multiply(offsets, columns, values, read.contiguous()));
     }
@@ -139,9 +143,9 @@ void Contraction::add_messages(const Tables& beliefs, const at::Tensor& weights,
     for (std::size_t index = 0; index < slots_.size(); ++index) {
         const Slot& slot = slots_[index];
         const auto& [offsets, columns, values] = slot.by_outcome;
-        const auto sent =
-            multiply(offsets, columns, values * weights.index_select(0, slot.weight_of_entry), products[index]);
-        messages[slot.family] = messages[slot.family].index_add(0, slot.rows, sent.t().contiguous());
+        const auto sent = multiply(offsets, columns, values * weights.to(device_).index_select(0, slot.weight_of_entry),
+                                   products[index]);
+        messages[slot.family] = messages[slot.family].to(device_).index_add(0, slot.rows, sent.t().contiguous()).cpu();
     }
 }
 

@@ -13,12 +13,12 @@ public:
     /// `rows` has for each slot the row that each grounding reads. `possible` is 0 for what is known to be false and
     /// 1 for what is known to be true. A clause that two known variables satisfy in every grounding is left out,
     /// since no change of one variable could break it.
-    Contraction(const RuleSet::Group& group, const std::vector<std::vector<std::int64_t>>& rows,
-                const Tables& possible);
+    Contraction(const RuleSet::Group& group, const std::vector<std::vector<std::int64_t>>& rows, const Tables& possible,
+                at::Device device);
 
     /// Adds what the clauses give to the logit of each outcome, if the other variables follow `beliefs`.
     void add_messages(const Tables& beliefs, const at::Tensor& weights, Tables& messages) const;
-    /// For each slot, the product of the other slots' factors: a matrix of `clauses()` by groundings.
+    /// For each slot, the product of the other slots' factors: a matrix of `clauses()` by groundings, on the device.
     [[nodiscard]] std::vector<at::Tensor> other_factors(const Tables& beliefs) const;
 
     [[nodiscard]] const std::vector<std::size_t>& clauses() const { return clauses_; }
@@ -37,6 +37,7 @@ private:
     void choose_clauses(const RuleSet::Group& group, const Tables& possible);
     void fill(const RuleSet::Group& group, std::size_t index, std::int64_t outcomes);
 
+    at::Device device_;
     std::vector<std::size_t> clauses_;
     std::vector<Slot> slots_;
 };

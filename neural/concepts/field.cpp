@@ -231,7 +231,7 @@ void Field::observe(const Goals& goals, bool with_rules) {
     });
     for (std::size_t group = 0; with_rules && group < groundings_.size(); ++group) {
         if (Groundings& groundings = groundings_[group]; !groundings.numbers.empty()) {
-            groundings.contraction.emplace(rules_->groups[group], groundings.rows, possible);
+            groundings.contraction.emplace(rules_->groups[group], groundings.rows, possible, rules_->device);
         }
     }
 }

@@ -46,6 +46,8 @@ struct RuleSet {
     std::vector<Tie> ties;
     /// `learnable` is 1 for each weight that the M-step may change, and `initial` is the centre of its prior.
     at::Tensor weights, learnable, initial;
+    /// Where the matrices of the clauses are kept and multiplied.
+    at::Device device = at::kCPU;
 };
 
 } // namespace hunch

@@ -5,6 +5,7 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/softplus.h>
 #include <ATen/ops/zeros.h>
+#include <fmt/format.h>
 #include <torch/csrc/autograd/autograd.h>
 
 namespace hunch {
@@ -17,6 +18,12 @@ constexpr double share_memory = 7; // in steps
 /// One number for each variable.
 at::Tensor cross_entropy(const RuleSet::Family& family, const at::Tensor& logits, const at::Tensor& targets) {
     return family.exclusive ? -(logits.log_softmax(1) * targets).sum(1, true) : at::softplus(logits) - logits * targets;
+}
+
+at::Tensor summed(Team& team, const at::Tensor& own) {
+    auto sum = own.detach().clone(at::MemoryFormat::Contiguous);
+    team.sum(std::span(sum.data_ptr<float>(), static_cast<std::size_t>(sum.numel())));
+    return sum;
 }
 
 NamedTensors learned_weights(RuleSet& rules) {
@@ -65,23 +72,31 @@ void VariationalEm::assign_roles(std::span<const Scene> scenes) {
     }
 }
 
-void VariationalEm::revise(Field& field, const Field::Goals& goals) {
+void VariationalEm::revise(Field& field, Team& team, const Field::Goals& goals) {
     field.observe(goals, options_.beta > 0);
     bool needed = false;
     for (std::size_t family = 0; family < roles_.size(); ++family) {
         needed = needed || (field.has_hidden(family) && roles_[family] != Role::explanation);
     }
+    needed = team.any(needed);
     for (std::size_t sweep = 0; needed && options_.beta > 0 && sweep < options_.sweeps; ++sweep) {
         field.sweep(goals, rules()->weights, sweep == 0 ? 0 : 0.5);
     }
     for (std::size_t family = 0; options_.balance && family < roles_.size(); ++family) {
-        if (roles_[family] != Role::task || !field.has_hidden(family) || !rules()->families[family].exclusive) {
-            continue;
+        if (roles_[family] == Role::task && rules()->families[family].exclusive && team.any(field.has_hidden(family))) {
+            balance(field, team, family);
         }
-        const auto hidden = 1 - field.observed()[family];
-        const auto mean = (field.beliefs()[family] * hidden).sum(0) / hidden.sum();
-        auto& share = shares_[family];
-        share = share.defined() ? share.lerp(mean, 1 / share_memory) : mean;
+    }
+}
+
+void VariationalEm::balance(Field& field, Team& team, std::size_t family) {
+    const auto sums = field.has_hidden(family) ? (field.beliefs()[family] * (1 - field.observed()[family])).sum(0)
+                                               : at::zeros({rules()->families[family].columns()});
+    const auto mean = summed(team, sums) /
+                      summed(team, field.has_hidden(family) ? (1 - field.observed()[family]).sum() : at::zeros({}));
+    auto& share = shares_[family];
+    share = share.defined() ? share.lerp(mean, 1 / share_memory) : mean;
+    if (field.scores()[family].defined()) {
         field.tilt(family, -share.clamp_min(1e-9).log());
     }
 }
@@ -137,8 +152,8 @@ at::Tensor VariationalEm::pseudo_likelihood_loss(const Field& field, const Table
     return loss;
 }
 
-VariationalEm::Losses VariationalEm::expect(Field& field, const Field::Goals& goals) {
-    revise(field, goals);
+VariationalEm::Losses VariationalEm::expect(Field& field, Team& team, const Field::Goals& goals) {
+    revise(field, team, goals);
     const Tables revised = field.beliefs();
     Losses losses{.of_networks = supervised_loss(field, revised), .of_weights = {}};
     if (options_.beta == 0 || (rules()->groups.empty() && rules()->ties.empty())) {
@@ -175,41 +190,79 @@ VariationalEm::Losses VariationalEm::expect(Field& field, const Field::Goals& go
     return losses;
 }
 
-std::vector<VariationalEm::Learner> VariationalEm::learners(const Field& field) const {
+std::vector<double> VariationalEm::concept_means(const Field& field, Team& team, std::size_t family) const {
+    // For each column its sum and whether it is taught, and then the number of rows.
+    const std::size_t columns = rules()->families[family].head.columns;
+    std::vector<double> totals((2 * columns) + 1), means;
+    if (const auto& scores = field.scores()[family]; scores.defined()) {
+        const auto sums = scores.detach().sigmoid().sum(0);
+        for (std::size_t column = 0; column < columns; ++column) {
+            totals[2 * column] = sums.const_data_ptr<float>()[column];
+            totals[(2 * column) + 1] = field.is_read(family, column) || in_rules_[family][column] ? 1 : 0;
+        }
+        totals.back() = static_cast<double>(scores.size(0));
+    }
+    team.sum(totals);
+    for (std::size_t column = 0; column < columns; ++column) {
+        means.push_back(totals[(2 * column) + 1] > 0 ? totals[2 * column] / totals.back() : Network::untaught);
+    }
+    return means;
+}
+
+std::vector<VariationalEm::Learner> VariationalEm::learners(const Field& field, Team& team) const {
     std::vector<Learner> result;
     for (std::size_t family = 0; family < roles_.size(); ++family) {
         const auto& scores = field.scores()[family];
         const double share = options_.beta + (roles_[family] == Role::task ? options_.alpha : options_.gamma);
-        if (!scores.defined() || roles_[family] == Role::coin || share == 0) {
+        if (roles_[family] == Role::coin || share == 0) {
             continue;
         }
-        Learner& learner = result.emplace_back(&rules()->families[family].head);
-        if (learner.head->columns > 1) {
-            const auto means = scores.detach().sigmoid().mean(0);
-            for (std::size_t column = 0; column < learner.head->columns; ++column) {
-                const bool taught = field.is_read(family, column) || in_rules_[family][column];
-                learner.concept_means.push_back(taught ? means.const_data_ptr<float>()[column] : Network::untaught);
-            }
+        const Head& head = rules()->families[family].head;
+        auto means = head.columns > 1 ? concept_means(field, team, family) : std::vector<double>();
+        if (scores.defined()) {
+            result.emplace_back(&head, std::move(means));
         }
     }
     return result;
 }
 
-void VariationalEm::maximise(const Losses& losses, std::size_t scenes, double share) {
-    if (!losses.of_weights.defined() || !losses.of_weights.requires_grad()) {
-        return;
+void VariationalEm::maximise(const Losses& losses, std::size_t scenes, double share, Team& team) {
+    const auto& [families, groups, ties, weights, learnable, initial, device] = *rules();
+    at::Tensor slope;
+    if (losses.of_weights.defined() && losses.of_weights.requires_grad()) {
+        constexpr bool allow_unused = true;
+        slope = torch::autograd::grad({losses.of_weights}, {weights}, {}, false, false, allow_unused).front();
     }
-    const auto& [families, groups, ties, weights, learnable, initial] = *rules();
-    constexpr bool allow_unused = true;
-    const auto slope = torch::autograd::grad({losses.of_weights}, {weights}, {}, false, false, allow_unused).front();
-    if (slope.defined()) {
+    if (team.any(slope.defined())) {
+        slope = summed(team, slope.defined() ? slope : at::zeros(weights.sizes()));
         const auto pull = (weights.detach() - initial) / (options_.prior * options_.prior);
         const auto gradient = slope / static_cast<double>(scenes) + pull / static_cast<double>(examples_);
         optimiser_.step({gradient * learnable}, share * peak_rate, 0);
     }
 }
 
-std::function<void()> VariationalEm::checkpoint() const {
+NamedTensors VariationalEm::state() const {
+    NamedTensors state = optimiser_.state();
+    state["weights"] = rules()->weights;
+    for (std::size_t family = 0; family < shares_.size(); ++family) {
+        if (shares_[family].defined()) {
+            state[fmt::format("shares.{}", family)] = shares_[family];
+        }
+    }
+    return state;
+}
+
+void VariationalEm::resume(const NamedTensors& state) {
+    for (std::size_t family = 0; family < shares_.size(); ++family) {
+        const bool has_shares = state.contains(fmt::format("shares.{}", family));
+        shares_[family] = has_shares ? at::zeros({rules()->families[family].columns()}) : at::Tensor();
+    }
+    for (const auto& [name, tensor] : this->state()) {
+        tensor.detach().copy_(state.at(name));
+    }
+}
+
+std::function<void()> VariationalEm::snapshot() const {
     return [weights = rules()->weights.detach(), copy = rules()->weights.detach().clone()] { weights.copy_(copy); };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/team.hpp"
 #include "neural/concepts/field.hpp"
 #include "neural/network/adam.hpp"
 
@@ -16,7 +17,8 @@ struct VariationalOptions {
     double prior = 2;
 };
 
-/// The two steps of variational EM. docs/gbpgr.md gives the losses.
+/// The two steps of variational EM. docs/gbpgr.md gives the losses. In a team, each process has the field of its
+/// shard of the batch.
 class VariationalEm {
 public:
     /// Each is a sum over the scenes.
@@ -33,13 +35,16 @@ public:
 
     [[nodiscard]] const std::shared_ptr<RuleSet>& rules() const { return options_.rules; }
     /// The E-step: revises the labels of the field, and says how far the networks and the weights are from them.
-    Losses expect(Field& field, const Field::Goals& goals);
+    Losses expect(Field& field, Team& team, const Field::Goals& goals);
     /// The networks that the losses reach.
-    [[nodiscard]] std::vector<Learner> learners(const Field& field) const;
+    [[nodiscard]] std::vector<Learner> learners(const Field& field, Team& team) const;
     /// The M-step, on a batch of so many scenes, at this share of the peak rate.
-    void maximise(const Losses& losses, std::size_t scenes, double share);
+    void maximise(const Losses& losses, std::size_t scenes, double share, Team& team);
     /// Returns a function that makes the weights again what they are now.
-    [[nodiscard]] std::function<void()> checkpoint() const;
+    [[nodiscard]] std::function<void()> snapshot() const;
+    /// All that later steps depend on, for a checkpoint.
+    [[nodiscard]] NamedTensors state() const;
+    void resume(const NamedTensors& state);
 
 private:
     enum class Role : std::uint8_t {
@@ -52,7 +57,9 @@ private:
     };
 
     void assign_roles(std::span<const Scene> scenes);
-    void revise(Field& field, const Field::Goals& goals);
+    void revise(Field& field, Team& team, const Field::Goals& goals);
+    void balance(Field& field, Team& team, std::size_t family);
+    [[nodiscard]] std::vector<double> concept_means(const Field& field, Team& team, std::size_t family) const;
     [[nodiscard]] at::Tensor supervised_loss(const Field& field, const Tables& revised) const;
     [[nodiscard]] at::Tensor tie_loss(const Field& field) const;
     [[nodiscard]] at::Tensor pseudo_likelihood_loss(const Field& field, const Tables& logits,

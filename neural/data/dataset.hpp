@@ -29,6 +29,7 @@ public:
     [[nodiscard]] at::Tensor batch(std::span<const std::int64_t> indices, const at::Generator* random) const;
 
     [[nodiscard]] bool is_augmented() const { return preparation_.augmentation.any(); }
+    [[nodiscard]] const Preparation& preparation() const { return preparation_; }
     [[nodiscard]] const std::shared_ptr<const Store>& store() const { return store_; }
 
 private:

@@ -18,7 +18,7 @@ Adam::Adam(const NamedTensors& tensors) {
             parameters_.push_back(tensor);
             state_[name + ".exp_avg"] = means_.emplace_back(at::zeros_like(tensor));
             state_[name + ".exp_avg_sq"] = squares_.emplace_back(at::zeros_like(tensor));
-            state_[name + ".step"] = steps_.emplace_back(at::zeros({}, at::kFloat));
+            state_[name + ".step"] = steps_.emplace_back(at::zeros({}, tensor.options().dtype(at::kFloat)));
         }
     }
 }
@@ -29,12 +29,17 @@ void Adam::step(const std::vector<at::Tensor>& gradients, double learning_rate, 
     for (std::size_t at = 0; at < gradients.size(); ++at) {
         if (const auto& gradient = gradients[at]; gradient.defined()) {
             const auto& parameter = parameters.emplace_back(parameters_[at]);
-            // The fused kernel walks raw memory, so all its tensors need one layout.
-            used.push_back(gradient.strides() == parameter.strides() ? gradient
-                                                                     : at::empty_like(parameter).copy_(gradient));
+            // The fused kernel walks raw memory, so all its tensors need one layout, type and device.
+            const bool alike = gradient.strides() == parameter.strides() && gradient.dtype() == parameter.dtype() &&
+                               gradient.device() == parameter.device();
+            used.push_back(alike ? gradient : at::empty_like(parameter).copy_(gradient));
             means.push_back(means_[at]);
             squares.push_back(squares_[at]);
-            *steps.emplace_back(steps_[at]).data_ptr<float>() += 1;
+            if (const auto& count = steps.emplace_back(steps_[at]); count.is_cpu()) {
+                *count.data_ptr<float>() += 1; // far cheaper than an operator
+            } else {
+                count.add_(1);
+            }
         }
     }
     if (parameters.empty()) {

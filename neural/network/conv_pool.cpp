@@ -4,7 +4,9 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
+#include <ATen/ops/conv2d.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/max_pool2d.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 namespace hunch {
@@ -94,6 +96,9 @@ struct ConvPoolRelu : torch::autograd::Function<ConvPoolRelu> {
 } // namespace
 
 at::Tensor conv_pool_relu(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias) {
+    if (!input.is_cpu()) {
+        return at::max_pool2d(at::conv2d(input, weight, bias), 2).relu();
+    }
     return ConvPoolRelu::apply(input.contiguous(), weight.contiguous(), bias.contiguous());
 }
 

@@ -13,6 +13,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+
 namespace hunch {
 
 namespace {
@@ -74,7 +76,9 @@ public:
         for (std::int64_t first = 0; first < count; first += std::min(most_rows_, count)) {
             // A batch that is too small is filled up with its last row.
             const std::int64_t size = std::min(most_rows_, count - first);
-            const auto rows = at::arange(first, first + std::max(size, fewest_rows_)).clamp_max_(count - 1);
+            const auto rows = at::arange(first, first + std::max(size, fewest_rows_))
+                                  .clamp_max_(count - 1)
+                                  .to(arguments.front().device());
             auto inputs = fixed_;
             for (std::size_t at = 0; at < arguments.size(); ++at) {
                 inputs[arguments_[at].name] = arguments[at].index_select(0, rows).to(arguments_[at].type);
@@ -90,6 +94,10 @@ public:
     }
 
     [[nodiscard]] const NamedTensors& weights() const { return weights_; }
+    [[nodiscard]] std::vector<at::Tensor> constants() const {
+        const auto all = std::views::values(fixed_);
+        return {all.begin(), all.end()};
+    }
     [[nodiscard]] const ExportedGraph& graph() const { return graph_; }
 
 private:
@@ -170,7 +178,8 @@ Module load_exported(PyTorchStreamReader& archive) {
     const auto package = std::make_shared<const Package>(archive);
     return {.forward = [package](const auto& arguments, const at::Generator*) { return package->forward(arguments); },
             .tensors = package->weights(),
-            .squashes = package->graph().ends_in_sigmoid()};
+            .squashes = package->graph().ends_in_sigmoid(),
+            .constants = package->constants()};
 }
 
 } // namespace hunch

@@ -18,6 +18,9 @@ using nlohmann::json;
 using Values = std::unordered_map<std::string, IValue>;
 using Stack = std::vector<IValue>;
 
+/// Among the values, the device of the inputs. It stands in for the one that the graph was exported on.
+constexpr const char* device_key = "the device";
+
 /// The names of the values in an argument, or in a list of them.
 void collect_names(const json& argument, std::vector<std::string>& names) {
     for (const auto& [key, part] : argument.items()) {
@@ -62,7 +65,7 @@ IValue value_of(const json& argument, const Values& values) {
         {"as_bools", [](const json& list, const Values&) { return IValue(list.get<std::vector<bool>>()); }},
         {"as_string", [](const json& text, const Values&) { return IValue(text.get<std::string>()); }},
         {"as_scalar_type", [](const json& code, const Values&) { return IValue(exported_type(code)); }},
-        {"as_device", [](const json&, const Values&) { return IValue(at::Device(at::kCPU)); }},
+        {"as_device", [](const json&, const Values& known) { return known.at(device_key); }},
         {"as_layout", [](const json&, const Values&) { return IValue(at::kStrided); }},
         {"as_memory_format",
          [](const json& code, const Values&) {
@@ -229,6 +232,7 @@ void ExportedGraph::add_nodes(const json& graph) {
 
 at::Tensor ExportedGraph::run(const NamedTensors& inputs) const {
     Values values(inputs.begin(), inputs.end());
+    values[device_key] = inputs.empty() ? at::Device(at::kCPU) : inputs.begin()->second.device();
     for (const Node& node : nodes_) {
         node.store(node.run(values), values);
         for (const auto& name : node.last_uses) {

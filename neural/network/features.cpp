@@ -36,7 +36,7 @@ std::vector<at::Tensor> Features::arguments(const Network& reader, const Head& h
         for (std::size_t at = argument; at < inputs.size(); at += head.arity) {
             rows.push_back(output.rows.at(key_of(inputs.subspan(at, 1))));
         }
-        result.push_back(output.features.index_select(0, at::tensor(rows)));
+        result.push_back(output.features.index_select(0, at::tensor(rows).to(output.features.device())));
     }
     return result;
 }

@@ -126,9 +126,10 @@ private:
         }
         shape_[1] = 2 * width;
         return [=](const at::Tensor& x, const at::Generator* random) {
-            const auto start = at::zeros({2, x.size(0), width});
+            const auto start = at::zeros({2, x.size(0), width}, x.options());
+            const bool for_gradients = random != nullptr || x.requires_grad(); // cuDNN passes none otherwise
             const auto output =
-                std::get<0>(at::lstm(x, {start, start}, weights, true, 1, 0, random != nullptr, true, true));
+                std::get<0>(at::lstm(x, {start, start}, weights, true, 1, 0, for_gradients, true, true));
             return residual ? x + output : output;
         };
     }
@@ -252,7 +253,11 @@ private:
 
     [[nodiscard]] Step dropout() const {
         return [share = layers_[at_].arguments[0]](const at::Tensor& x, const at::Generator* random) {
-            return random == nullptr ? x : x * at::empty_like(x).uniform_(0, 1, *random).ge_(share).div_(1 - share);
+            if (random == nullptr) {
+                return x;
+            }
+            const auto draws = at::empty_like(x, x.options().device(at::kCPU)).uniform_(0, 1, *random);
+            return x * draws.to(x.device()).ge_(share).div_(1 - share);
         };
     }
 
@@ -357,7 +362,8 @@ ModuleFactory layer_chain(std::vector<LayerSpec> layers) {
         };
         return Module{.forward = std::move(forward),
                       .tensors = builder.take_tensors(),
-                      .squashes = !layers.empty() && layers.back().name == "sigmoid"};
+                      .squashes = !layers.empty() && layers.back().name == "sigmoid",
+                      .normalises_batches = std::ranges::count(layers, "batch_norm", &LayerSpec::name) > 0};
     };
 }
 

@@ -29,7 +29,16 @@ struct Module {
     NetworkOptions options = {};
     /// Where it was loaded from, for messages.
     std::string file = {};
+    /// In training, what it gives for a row depends on the other rows.
+    bool normalises_batches = false;
+    /// What else `forward` reads, which has to be on the same device.
+    std::vector<at::Tensor> constants = {};
+    /// Where its arguments must be.
+    at::Device device = at::kCPU;
 };
+
+/// Those whose names begin with the prefix, without it.
+NamedTensors under(std::string_view prefix, const NamedTensors& tensors);
 
 /// The same module, sharing its tensors.
 Module with_options(Module module, const NetworkOptions& options);

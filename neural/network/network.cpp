@@ -3,6 +3,7 @@
 #include "engine/error.hpp"
 #include "engine/interrupt.hpp"
 #include "neural/data/dataset.hpp"
+#include "neural/network/device.hpp"
 #include "neural/network/outputs.hpp"
 
 #include <ATen/CPUGeneratorImpl.h>
@@ -61,6 +62,15 @@ void store(const Head& head, std::span<const Input> call, std::span<const float>
     to_probabilities(head, call, logits, std::span(probabilities).subspan(index * width, width));
 }
 
+void move_state(Network::State& state, at::Device device) {
+    auto all = state.module.constants;
+    for (const auto& tensors : {state.module.tensors, state.optimiser.state()}) {
+        std::ranges::copy(std::views::values(tensors), std::back_inserter(all));
+    }
+    move_in_place(all, device);
+    state.module.device = all.empty() ? at::kCPU : device;
+}
+
 } // namespace
 
 std::size_t probability_count(const Head& head, std::size_t logits) { return head.is_ctc ? logits : head.outcomes; }
@@ -94,7 +104,25 @@ std::unique_ptr<Network::State> Network::blank_state(const std::vector<RowShape>
     });
     auto module = factory_(arguments, at::detail::createCPUGenerator(seed));
     Adam optimiser(module.tensors);
-    return std::make_unique<State>(State{arguments, std::move(module), std::move(optimiser)});
+    auto state = std::make_unique<State>(State{arguments, std::move(module), std::move(optimiser)});
+    if (device_) {
+        move_state(*state, *device_);
+    }
+    return state;
+}
+
+void Network::prepare(const std::vector<RowShape>& arguments) {
+    if (!state_) {
+        state_ = blank_state(arguments);
+    }
+}
+
+void Network::move_to(at::Device device) {
+    if (state_ && state_->module.device != device) {
+        move_state(*state_, device);
+        revision_ = next_revision();
+    }
+    device_ = device;
 }
 
 void Network::restore(std::unique_ptr<State> state) {
@@ -136,7 +164,7 @@ std::vector<std::shared_ptr<Network>> Network::backbones() const {
 }
 
 at::Tensor Network::run(const Head& head, std::span<const Input> inputs, Features& features) {
-    const auto arguments = features.arguments(*this, head, inputs);
+    auto arguments = features.arguments(*this, head, inputs);
     at::Tensor logits;
     try {
         std::unique_lock lock(mutex_);
@@ -144,9 +172,12 @@ at::Tensor Network::run(const Head& head, std::span<const Input> inputs, Feature
             std::vector<RowShape> shapes(arguments.size());
             std::ranges::transform(arguments, shapes.begin(),
                                    [](const auto& rows) { return rows.sizes().slice(1).vec(); });
-            state_ = blank_state(shapes);
+            prepare(shapes);
         }
         lock.unlock();
+        for (auto& rows : arguments) {
+            rows = rows.device() == state_->module.device ? rows : rows.to(state_->module.device);
+        }
         logits = state_->module.forward(arguments, features.random());
     } catch (const Error& error) {
         fail("{}: network {} fails on {}: {}", head.origin, described(), inputs.front().name(), error.what());
@@ -170,7 +201,7 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, Fea
              "gives {}",
              head.origin, described(), head.outcomes, head.outcomes - 1, logits.sizes().vec());
     }
-    logits = logits.reshape({logits.size(0), -1}).to(at::kFloat).contiguous();
+    logits = logits.reshape({logits.size(0), -1}).to(at::kCPU, at::kFloat).contiguous();
     if (!head.is_ctc && std::cmp_not_equal(logits.size(1), head.width())) {
         fail("{}: network {} has {} outputs, but {}", head.origin, described(), logits.size(1), expected_width(head));
     }
@@ -246,7 +277,7 @@ void Network::fit(std::span<const Input> inputs, std::size_t arity, std::span<co
                        at::tensor(at::ArrayRef(targets.data(), targets.size())).view({calls, -1}));
 }
 
-std::function<void()> Network::checkpoint() {
+std::function<void()> Network::snapshot() {
     if (is_frozen()) {
         return [] {};
     }

@@ -57,7 +57,11 @@ public:
     /// `targets` has the same number of values for each call.
     void fit(std::span<const Input> inputs, std::size_t arity, std::span<const float> targets);
     /// Returns a function that makes the network again what it is now.
-    [[nodiscard]] std::function<void()> checkpoint();
+    [[nodiscard]] std::function<void()> snapshot();
+    /// Makes the module, if it is still waiting for the shapes of its first inputs.
+    void prepare(const std::vector<RowShape>& arguments);
+    /// From now on it computes there. Its logits still arrive on the CPU. A module without tensors stays where it is.
+    void move_to(at::Device device);
     /// Draws the initial weights from this seed, unless the network has learned something.
     void seed_if_untrained(std::uint64_t seed);
 
@@ -86,6 +90,7 @@ private:
     ModuleFactory factory_;
     bool given_ = false, trained_ = false;
     std::uint64_t seed_ = 0;
+    std::optional<at::Device> device_;
     std::unique_ptr<State> state_;
     std::function<std::shared_ptr<Network>()> find_backbone_;
     std::uint64_t revision_ = next_revision(), cached_revision_ = 0;

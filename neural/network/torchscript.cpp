@@ -95,19 +95,21 @@ Module load_torchscript(const std::filesystem::path& path) {
     for (const auto& [name, tensor] : script.named_buffers()) {
         tensors[name] = tensor;
     }
-    const auto forward = [script, tensors, needs_two = has_batch_norm(*graph->block())](
-                             const std::vector<at::Tensor>& arguments, const at::Generator* random) {
+    const bool needs_two = has_batch_norm(*graph->block());
+    const auto forward = [script, tensors, needs_two](const std::vector<at::Tensor>& arguments,
+                                                      const at::Generator* random) {
         if (random == nullptr || (needs_two && arguments.front().size(0) == 1)) { // one row has no variance
             return call(script, arguments);
         }
         const auto result = in_training_mode([&](bool on) { jit::Module(script).train(on); }, *random,
-                                             [&] { return call(script, arguments); });
+                                             [&] { return call(script, arguments); }, arguments.front().device());
         keep_buffers_in_place(script, tensors);
         return result;
     };
     return {.forward = forward,
             .tensors = tensors,
-            .squashes = graph->outputs().front()->node()->kind() == c10::aten::sigmoid};
+            .squashes = graph->outputs().front()->node()->kind() == c10::aten::sigmoid,
+            .normalises_batches = needs_two};
 }
 
 } // namespace hunch

@@ -3,7 +3,6 @@
 #include "neural/storage/model_file.hpp"
 
 #include "engine/error.hpp"
-#include "neural/storage/safetensors.hpp"
 
 #include <c10/core/GradMode.h>
 #include <fmt/ranges.h>
@@ -19,10 +18,7 @@ using nlohmann::json;
 
 constexpr const char* first_version = "1";
 constexpr const char* version_with_rules = "2";
-constexpr const char* version_key = "hunch.format_version";
 constexpr const char* networks_key = "hunch.networks";
-constexpr const char* probabilities_key = "hunch.probabilities";
-constexpr const char* weights_key = "hunch.weights";
 
 NamedTensors tensors_of(const std::string& network, const Network::State& state) {
     NamedTensors tensors;
@@ -30,7 +26,7 @@ NamedTensors tensors_of(const std::string& network, const Network::State& state)
         tensors[fmt::format("network/{}/{}", network, name)] = tensor;
     }
     for (const auto& [name, tensor] : state.optimiser.state()) {
-        tensors[fmt::format("adam/{}/{}", network, name)] = tensor;
+        tensors[fmt::format("{}{}/{}", optimiser_prefix, network, name)] = tensor;
     }
     return tensors;
 }
@@ -107,7 +103,7 @@ Model::Instances read_instances(const std::string& text, const Model::Clause& cl
     return instances;
 }
 
-void load_content(const Safetensors& content, Model& model) {
+void fill(const Safetensors& content, Model& model) {
     const auto networks = json::parse(content.metadata.at(networks_key));
     const auto probabilities = json::parse(content.metadata.at(probabilities_key));
     require_same_names("network", model.networks, networks);
@@ -125,9 +121,12 @@ void load_content(const Safetensors& content, Model& model) {
         }
     }
     auto saved = content.tensors;
+    std::erase_if(saved, [](const auto& named) {
+        return named.first.starts_with(training_prefix) || named.first.starts_with(best_prefix);
+    });
     for (const auto& [name, state] : states) {
         // A network that is frozen on only one side has an optimiser on only the other.
-        const auto of_optimiser = [prefix = fmt::format("adam/{}/", name)](const auto& named) {
+        const auto of_optimiser = [prefix = fmt::format("{}{}/", optimiser_prefix, name)](const auto& named) {
             return named.first.starts_with(prefix);
         };
         if (state && (state->module.options.frozen || std::ranges::none_of(saved, of_optimiser))) {
@@ -155,7 +154,7 @@ void load_content(const Safetensors& content, Model& model) {
 
 } // namespace
 
-void save_model(const std::filesystem::path& path, const Model& model) {
+Safetensors content_of(const Model& model) {
     Safetensors content;
     auto networks = json::object();
     for (const auto& [name, use] : model.networks) {
@@ -181,21 +180,26 @@ void save_model(const std::filesystem::path& path, const Model& model) {
         content.metadata[version_key] = version_with_rules;
         content.metadata[weights_key] = json(model.rules).dump();
     }
-    write_safetensors(path, content);
+    return content;
 }
 
-void load_model(const std::filesystem::path& path, Model& model) {
-    const auto content = read_safetensors(path);
+Safetensors read_model_file(const std::filesystem::path& path) {
+    auto content = read_safetensors(path);
     const auto version = content.metadata.find(version_key);
     if (version == content.metadata.end()) {
         fail("{}: not a hunch model: it has no format version", path.string());
     }
-    if (version->second != first_version && version->second != version_with_rules) {
-        fail("{}: the model has format version {}, and this hunch reads only versions {} and {}", path.string(),
-             version->second, first_version, version_with_rules);
+    if (version->second != first_version && version->second != version_with_rules &&
+        version->second != checkpoint_version) {
+        fail("{}: the model has format version {}, and this hunch reads only versions {} to {}", path.string(),
+             version->second, first_version, checkpoint_version);
     }
+    return content;
+}
+
+void load_content(const std::filesystem::path& path, const Safetensors& content, Model& model) {
     try {
-        load_content(content, model);
+        fill(content, model);
     } catch (const std::exception& error) {
         fail("{}: the model does not match the program: {}", path.string(), error.what());
     }

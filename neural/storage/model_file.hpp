@@ -1,10 +1,17 @@
 #pragma once
 
 #include "neural/network/network.hpp"
-
-#include <filesystem>
+#include "neural/storage/safetensors.hpp"
 
 namespace hunch {
+
+constexpr const char* version_key = "hunch.format_version";
+constexpr const char* probabilities_key = "hunch.probabilities";
+constexpr const char* weights_key = "hunch.weights";
+constexpr const char* checkpoint_version = "3";
+constexpr std::string_view optimiser_prefix = "adam/";
+/// The tensors that only a checkpoint has.
+constexpr std::string_view training_prefix = "training/", best_prefix = "best/";
 
 /// The parts of a program that learn.
 struct Model {
@@ -26,10 +33,14 @@ struct Model {
     std::map<std::string, std::map<std::string, double>> rules;
 };
 
-void save_model(const std::filesystem::path& path, const Model& model);
+/// What its model file holds. The tensors are the model's own, not copies.
+Safetensors content_of(const Model& model);
+
+/// Throws Error unless it is a model file of a known version.
+Safetensors read_model_file(const std::filesystem::path& path);
 
 /// Fills the model's networks, and sets the probabilities of its clauses' instances. A file that does not match the
 /// model is an Error, and then nothing has changed.
-void load_model(const std::filesystem::path& path, Model& model);
+void load_content(const std::filesystem::path& path, const Safetensors& content, Model& model);
 
 } // namespace hunch

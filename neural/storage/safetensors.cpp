@@ -144,7 +144,7 @@ void write_safetensors(const std::filesystem::path& path, const Safetensors& con
     file.write(&header_size, sizeof(header_size));
     file.write(text.data(), text.size());
     for (const auto& [name, tensor] : tensors) {
-        file.write(tensor.detach().contiguous().const_data_ptr(), tensor.nbytes());
+        file.write(tensor.detach().cpu().contiguous().const_data_ptr(), tensor.nbytes());
     }
     file.commit();
 }

@@ -50,9 +50,10 @@ void differentiate(const std::vector<at::Tensor>& outputs, const std::vector<at:
 
 } // namespace
 
-Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
-             LabelShares& shares, VariationalEm* em)
-    : em_(em) {
+Batch::Batch(const Examples& examples, std::span<const std::size_t> all, Method method, const at::Generator& random,
+             LabelShares& shares, VariationalEm* em, Team& team)
+    : em_(em), team_(&team), size_(all.size()) {
+    const auto members = team.share_of(all);
     std::vector<Call> parts;
     std::vector<const Scene*> scenes;
     for (const std::size_t example : members) {
@@ -77,6 +78,7 @@ Batch::Batch(const Examples& examples, std::span<const std::size_t> members, Met
             fill_probabilities(calls);
         }
         const auto start = std::chrono::steady_clock::now();
+        observe_labels(examples, all, shares);
         draw_targets(method, shares);
         reasoning_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
@@ -97,12 +99,12 @@ void Batch::run_networks(const at::Generator& random) {
     }
 }
 
-void Batch::run_field(std::span<const Scene* const> scenes, const at::Generator& random, LabelShares& shares) {
+void Batch::run_field(std::span<const Scene* const> scenes, const at::Generator& random, const LabelShares& shares) {
     Field field(em_->rules(), scenes, &random);
     const auto part = [&](std::vector<double>& all, std::size_t member) {
         return std::span(all).subspan(members_[member].first_weight);
     };
-    losses_ = em_->expect(field, [&] {
+    losses_ = em_->expect(field, *team_, [&] {
         for (std::size_t member = 0; member < members_.size(); ++member) {
             field.write_priors(member, part(probabilities_, member));
         }
@@ -111,7 +113,7 @@ void Batch::run_field(std::span<const Scene* const> scenes, const at::Generator&
             field.read_posteriors(member, part(probabilities_, member), part(targets_, member));
         }
     });
-    learners_ = em_->learners(field);
+    learners_ = em_->learners(field, *team_);
 }
 
 Batch::Call Batch::add_call(const Choice& choice, std::span<const Input> slots) {
@@ -175,12 +177,34 @@ void Batch::fill_probabilities(const Calls& calls) {
     }
 }
 
-void Batch::draw_targets(Method method, LabelShares& shares) {
+// The shares depend on the order of the predictions, so each process observes those of the whole batch.
+void Batch::observe_labels(const Examples& examples, std::span<const std::size_t> all, LabelShares& shares) {
+    const auto is_segmented = [](const Reading* reading) {
+        return reading != nullptr && !reading->parts.front().choice.head.is_ctc;
+    };
+    if (std::ranges::none_of(all, [&](std::size_t example) { return is_segmented(examples.reading(example)); })) {
+        return;
+    }
+    std::vector<double> predictions;
     for (const Member& member : members_) {
-        if (member.reading != nullptr && !member.reading->parts.front().choice.head.is_ctc) {
-            shares.observe(*member.reading, std::span(probabilities_).subspan(member.first_weight));
+        if (is_segmented(member.reading)) {
+            std::ranges::copy(std::span(probabilities_).subspan(member.first_weight, member.weight_count),
+                              std::back_inserter(predictions));
         }
     }
+    predictions = team_->join_numbers(predictions);
+    std::size_t next = 0;
+    for (const std::size_t example : all) {
+        if (const Reading* reading = examples.reading(example); is_segmented(reading)) {
+            shares.observe(*reading, std::span(predictions).subspan(next));
+            for (const auto& part : reading->parts) {
+                next += part.choice.outcomes();
+            }
+        }
+    }
+}
+
+void Batch::draw_targets(Method method, const LabelShares& shares) {
     targets_.resize(probabilities_.size());
     baseline_.resize(probabilities_.size());
     constexpr std::int64_t edges_worth_a_thread = 4000;
@@ -237,13 +261,13 @@ void Batch::for_each_fitted(
     }
 }
 
-std::vector<double> Batch::concept_means(const Calls& calls) const {
-    std::vector<double> means(calls.head->columns, Network::untaught), counts(means.size());
+void Batch::average_concepts(const Calls& calls, Gradient& gradient) const {
+    auto& means = gradient.concept_means = std::vector(calls.head->columns, Network::untaught);
+    auto& counts = gradient.concept_counts = std::vector<double>(means.size());
     for (const Use& use : calls.uses) {
         double& mean = means[use.head->column];
         mean += (probabilities_[use.first_weight] - mean) / ++counts[use.head->column];
     }
-    return means;
 }
 
 at::Tensor Batch::logit_gradient(const Calls& calls) const {
@@ -256,7 +280,7 @@ at::Tensor Batch::logit_gradient(const Calls& calls) const {
             const double slope = baseline_[weight + outcome] - targets_[weight + outcome];
             if (std::abs(slope) > negligible) {
                 values[(row * width) + user->column + outcome] +=
-                    static_cast<float>(slope / static_cast<double>(members_.size()));
+                    static_cast<float>(slope / static_cast<double>(size_));
             }
         }
     }
@@ -271,7 +295,7 @@ std::vector<Batch::Gradient> Batch::gradients() const {
     }
     if (const auto& loss = losses_.of_networks; loss.defined() && loss.requires_grad()) {
         outputs.push_back(loss);
-        slopes.push_back(at::zeros({}).fill_(1 / static_cast<double>(members_.size())));
+        slopes.push_back(at::zeros({}).fill_(1 / static_cast<double>(size_)));
     }
     for (const Calls& calls : calls_) {
         Gradient& gradient = add_learner(*calls.head, result);
@@ -280,7 +304,7 @@ std::vector<Batch::Gradient> Batch::gradients() const {
             slopes.push_back(logit_gradient(calls));
         }
         if (calls.head->columns > 1) {
-            gradient.concept_means = concept_means(calls);
+            average_concepts(calls, gradient);
         }
     }
     differentiate(outputs, slopes, losses_.of_weights.defined(), result);

@@ -2,6 +2,7 @@
 
 #include "engine/model/examples.hpp"
 #include "engine/model/targets.hpp"
+#include "engine/team.hpp"
 #include "neural/concepts/variational.hpp"
 #include "neural/network/network.hpp"
 
@@ -16,15 +17,19 @@ public:
         std::vector<at::Tensor> of_parameters;
         /// For a network of concepts, what Network::teach takes.
         std::vector<double> concept_means = {};
+        /// How many predictions each of those is the mean of. Empty if they already are those of the whole batch.
+        std::vector<double> concept_counts = {};
     };
 
-    /// With `em`, the networks run in a field, and the circuits revise what it believes.
+    /// With `em`, the networks run in a field, and the circuits revise what it believes. In a team, which
+    /// must be no larger than the batch, this is one process's shard of it, and its losses and gradients are summands.
     Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
-          LabelShares& shares, VariationalEm* em = nullptr);
+          LabelShares& shares, VariationalEm* em = nullptr, Team& team = Team::alone());
 
     [[nodiscard]] double total_loss() const;
     [[nodiscard]] const VariationalEm::Losses& variational_losses() const { return losses_; }
-    [[nodiscard]] std::size_t size() const { return members_.size(); }
+    /// Of the whole batch.
+    [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t count(Verdict verdict) const;
     /// The time that went from predictions to targets.
     [[nodiscard]] double reasoning_seconds() const { return reasoning_seconds_; }
@@ -63,15 +68,18 @@ private:
     Call add_call(const Choice& choice, std::span<const Input> slots);
     void add_member(const Plan& plan, std::span<const Input> slots);
     void run_networks(const at::Generator& random);
-    void run_field(std::span<const Scene* const> scenes, const at::Generator& random, LabelShares& shares);
+    void run_field(std::span<const Scene* const> scenes, const at::Generator& random, const LabelShares& shares);
     /// Makes room for the readings' probabilities, whose number depends on what the networks gave.
     void place_readings(std::span<const Call> parts);
     void fill_probabilities(const Calls& calls);
-    void draw_targets(Method method, LabelShares& shares);
-    [[nodiscard]] std::vector<double> concept_means(const Calls& calls) const;
+    void observe_labels(const Examples& examples, std::span<const std::size_t> all, LabelShares& shares);
+    void draw_targets(Method method, const LabelShares& shares);
+    void average_concepts(const Calls& calls, Gradient& gradient) const;
     [[nodiscard]] at::Tensor logit_gradient(const Calls& calls) const;
 
     VariationalEm* em_;
+    Team* team_;
+    std::size_t size_;
     VariationalEm::Losses losses_;
     std::vector<VariationalEm::Learner> learners_;
     std::vector<Member> members_;

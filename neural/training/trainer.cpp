@@ -1,6 +1,8 @@
 #include "neural/training/trainer.hpp"
 
+#include "engine/digest.hpp"
 #include "engine/error.hpp"
+#include "neural/training/shards.hpp"
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Parallel.h>
@@ -35,6 +37,7 @@ Trainer::Trainer(Examples examples, const TrainingOptions& options)
     : examples_(std::move(examples)), options_(options), shuffler_(options.seed),
       noise_(at::detail::createCPUGenerator(options.seed)), pool_(examples_.size()) {
     if (options.variational.rules) {
+        options.variational.rules->device = options.device.value_or(at::kCPU);
         em_.emplace(options.variational, examples_.scenes());
     }
     find_learners();
@@ -84,6 +87,9 @@ void Trainer::start_network(const Head& head) {
     const auto start = [&](const std::shared_ptr<Network>& network) {
         if (std::ranges::find(networks_, network) == networks_.end()) {
             networks_.emplace_back(network)->seed_if_untrained(options_.seed);
+            if (options_.device) {
+                network->move_to(*options_.device);
+            }
         }
     };
     const auto reader = std::dynamic_pointer_cast<Network>(head.classifier);
@@ -92,7 +98,7 @@ void Trainer::start_network(const Head& head) {
 }
 
 void Trainer::start_distribution(const std::shared_ptr<Distribution>& distribution) {
-    if (distribution->learnable.empty() || learned_.contains(distribution.get())) {
+    if (distribution->learnable.empty() || !learned_index_.try_emplace(distribution.get(), learned_.size()).second) {
         return;
     }
     auto counts = distribution->probabilities;
@@ -106,7 +112,7 @@ void Trainer::start_distribution(const std::shared_ptr<Distribution>& distributi
         }
         distribution->fit(counts);
     }
-    learned_[distribution.get()] = {.distribution = distribution, .counts = std::move(counts)};
+    learned_.push_back({.distribution = distribution, .counts = std::move(counts)});
 }
 
 void Trainer::begin_epoch() {
@@ -146,17 +152,26 @@ void Trainer::revise(std::size_t example, std::optional<Word> word) {
     reading.word = std::move(word);
 }
 
-std::function<void()> Trainer::checkpoint() const {
+void Trainer::require_saveable() const {
+    for (const auto& network : networks_) {
+        if (network->is_fitted()) {
+            fail("no checkpoint can hold the classifier {}, as only the host knows what it has learned",
+                 network->name());
+        }
+    }
+}
+
+std::function<void()> Trainer::snapshot() const {
     std::vector<std::function<void()>> parts;
     parts.reserve(networks_.size() + learned_.size());
     for (const auto& network : networks_) {
-        parts.emplace_back([network, restore = network->checkpoint()] { restore(); });
+        parts.emplace_back([network, restore = network->snapshot()] { restore(); });
     }
-    for (const auto& [key, learned] : learned_) {
+    for (const Learned& learned : learned_) {
         parts.emplace_back([place = learned.distribution, copy = *learned.distribution] { *place = copy; });
     }
     if (em_) {
-        parts.push_back(em_->checkpoint());
+        parts.push_back(em_->snapshot());
     }
     return [parts] {
         for (const auto& restore : parts) {
@@ -173,29 +188,43 @@ double Trainer::schedule() const {
 }
 
 /// Stepwise EM: counts fade so that about half an epoch is remembered. With one batch an epoch, this is plain EM.
-double Trainer::fit_distributions(const Batch& batch) {
+double Trainer::fit_distributions(const Batch& batch, Team& team) {
     const double kept = std::max(0.0, 1 - (2 / static_cast<double>(steps_per_epoch_)));
-    for (auto& [key, learned] : learned_) {
+    for (Learned& learned : learned_) {
         for (double& count : learned.counts) {
-            count *= kept;
+            count *= team.rank() == 0 ? kept : 0; // the past is summed once
         }
     }
     batch.count_outcomes([&](const Distribution& distribution, std::span<const double> counts) {
-        auto& sums = learned_.at(&distribution).counts;
+        auto& sums = learned_[learned_index_.at(&distribution)].counts;
         std::ranges::transform(sums, counts, sums.begin(), std::plus());
     });
+    if (team.size() > 1) {
+        std::vector<double> all;
+        for (const Learned& learned : learned_) {
+            all.insert(all.end(), learned.counts.begin(), learned.counts.end());
+        }
+        team.sum(all);
+        for (auto next = all.begin(); Learned& learned : learned_) {
+            next = std::ranges::copy_n(next, std::ssize(learned.counts), learned.counts.begin()).in;
+        }
+    }
     double change = 0;
-    for (auto& [key, learned] : learned_) {
+    for (Learned& learned : learned_) {
         change = std::max(change, learned.distribution->fit(learned.counts));
     }
     return change;
 }
 
-double Trainer::learn(const Batch& batch) {
+void Trainer::update_networks(const Batch& batch, Team& team) {
     // All gradients are checked before any is applied, so an error leaves the model as the last step left it.
-    const auto gradients = batch.gradients();
+    auto gradients = batch.gradients();
+    if (team.size() > 1) {
+        sum_gradients(team, networks_, gradients);
+        require_shardable(networks_);
+    }
     if (em_) {
-        em_->maximise(batch.variational_losses(), batch.size(), schedule());
+        em_->maximise(batch.variational_losses(), batch.size(), schedule(), team);
     }
     for (const auto& gradient : gradients) {
         gradient.network->teach(gradient.concept_means);
@@ -207,11 +236,42 @@ double Trainer::learn(const Batch& batch) {
         lessons.inputs.insert(lessons.inputs.end(), call.begin(), call.end());
         lessons.targets.insert(lessons.targets.end(), targets.begin(), targets.end());
     });
-    progress_.accepted += batch.count(Verdict::accepted);
-    progress_.revised += batch.count(Verdict::revised);
-    progress_.rejected += batch.count(Verdict::rejected);
+}
+
+double Trainer::train_on(std::span<const std::size_t> members, double& total_loss) {
+    // Each process computes all of a batch that is too small to share.
+    Team& team = members.size() < options_.team->size() ? Team::alone() : *options_.team;
+    const bool is_shard = team.size() > 1;
+    const auto noise =
+        is_shard ? at::detail::createCPUGenerator(noise_.get<at::CPUGeneratorImpl>()->random64() + team.rank())
+                 : noise_;
+    const auto unused_noise = is_shard ? noise.get_state() : at::Tensor();
+
+    const Batch batch(examples_, members, options_.method, noise, label_shares_, em_ ? &*em_ : nullptr, team);
+    update_networks(batch, team);
+    const auto count = [&](Verdict verdict) { return static_cast<double>(batch.count(verdict)); };
+    std::array sums{batch.total_loss(), count(Verdict::accepted), count(Verdict::revised), count(Verdict::rejected),
+                    is_shard && !has_own_noise_ && !noise.get_state().equal(unused_noise) ? 1.0 : 0.0};
+    team.sum(sums);
+    const auto [loss, accepted, revised, rejected, draws] = sums;
+    total_loss += loss;
+    progress_.accepted += static_cast<std::size_t>(accepted);
+    progress_.revised += static_cast<std::size_t>(revised);
+    progress_.rejected += static_cast<std::size_t>(rejected);
     progress_.reasoning_seconds += batch.reasoning_seconds();
-    return learned_.empty() ? 0 : fit_distributions(batch);
+    has_own_noise_ = has_own_noise_ || draws > 0;
+    return learned_.empty() ? 0 : fit_distributions(batch, team);
+}
+
+void Trainer::end_epoch() {
+    for (const auto& network : networks_) {
+        if (const auto lessons = std::exchange(lessons_[network.get()], {}); !lessons.inputs.empty()) {
+            network->fit(lessons.inputs, lessons.arity, lessons.targets);
+        }
+    }
+    if (options_.team->size() > 1) {
+        require_same_buffers(*options_.team, networks_);
+    }
 }
 
 void Trainer::step() {
@@ -224,23 +284,21 @@ void Trainer::step() {
         return reading == nullptr || reading->verdict != Verdict::rejected;
     });
     double total_loss = progress_.loss * static_cast<double>(progress_.done - progress_.rejected);
-    double change = 0;
-    if (!members.empty()) {
-        const Batch batch(examples_, members, options_.method, noise_, label_shares_, em_ ? &*em_ : nullptr);
-        change = learn(batch);
-        total_loss += batch.total_loss();
+    if (options_.team->size() > 1) {
+        Digest digest;
+        digest.add(members);
+        if (!options_.team->agrees(digest.text())) {
+            fail("the goal of revise/1 must reject the same examples in all processes");
+        }
     }
+    const double change = members.empty() ? 0 : train_on(members, total_loss);
 
     ++steps_done_;
     progress_.done += due.size();
     progress_.rejected += due.size() - members.size();
     progress_.loss = total_loss / static_cast<double>(std::max<std::size_t>(1, progress_.done - progress_.rejected));
     if (progress_.done == progress_.examples) {
-        for (const auto& network : networks_) {
-            if (const auto lessons = std::exchange(lessons_[network.get()], {}); !lessons.inputs.empty()) {
-                network->fit(lessons.inputs, lessons.arity, lessons.targets);
-            }
-        }
+        end_epoch();
     }
     progress_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (networks_.empty() && change < settled) {
@@ -265,7 +323,7 @@ const Progress& Trainer::advance(double seconds, std::size_t examples) {
     const std::size_t last = progress_.done + std::min(examples, progress_.examples - progress_.done);
     while (progress_.done < last) {
         step();
-        if (std::chrono::steady_clock::now() >= deadline) {
+        if (options_.team->any(progress_.done >= last || std::chrono::steady_clock::now() >= deadline)) {
             break;
         }
     }

@@ -21,6 +21,10 @@ struct TrainingOptions {
     int threads = 0;
     /// Its rules are set only for variational EM.
     VariationalOptions variational;
+    /// Where the networks and the rules compute. Without one, each network stays where it is.
+    std::optional<at::Device> device;
+    /// Each of its processes takes a shard of every batch. It must outlive the trainer.
+    Team* team = &Team::alone();
 };
 
 struct Progress {
@@ -51,7 +55,17 @@ public:
     /// Sets the word that a reading is trained on from now. Without one, it is rejected.
     void revise(std::size_t example, std::optional<Word> word);
     /// Returns a function that makes all that is being trained again what it is now.
-    [[nodiscard]] std::function<void()> checkpoint() const;
+    [[nodiscard]] std::function<void()> snapshot() const;
+
+    [[nodiscard]] const Progress& progress() const { return progress_; }
+    /// Whether a shard has drawn random numbers, which are then not those that a single process would draw.
+    [[nodiscard]] bool has_own_noise() const { return has_own_noise_; }
+    /// Throws Error if something that learns can't be written to a file.
+    void require_saveable() const;
+    /// All that the rest of training depends on, apart from the model.
+    [[nodiscard]] NamedTensors state() const;
+    /// From the state of a trainer with the same examples and options.
+    void resume(const NamedTensors& state);
 
 private:
     /// What a model that is fitted has been taught in this epoch.
@@ -70,9 +84,11 @@ private:
     void start_distribution(const std::shared_ptr<Distribution>& distribution);
     void begin_epoch();
     void step();
-    /// Returns the largest change of a learned probability.
-    double learn(const Batch& batch);
-    double fit_distributions(const Batch& batch);
+    /// Adds the batch's loss to the total, and returns the largest change of a learned probability.
+    double train_on(std::span<const std::size_t> members, double& total_loss);
+    void update_networks(const Batch& batch, Team& team);
+    double fit_distributions(const Batch& batch, Team& team);
+    void end_epoch();
     [[nodiscard]] double schedule() const;
 
     Examples examples_;
@@ -83,10 +99,12 @@ private:
     std::optional<VariationalEm> em_;
     std::vector<std::shared_ptr<Network>> networks_;
     boost::unordered_flat_map<const Classifier*, Lessons> lessons_;
-    boost::unordered_flat_map<const Distribution*, Learned> learned_;
+    std::vector<Learned> learned_;
+    boost::unordered_flat_map<const Distribution*, std::size_t> learned_index_;
     std::vector<std::size_t> pool_, order_; // all examples, and those of this epoch
     std::size_t steps_done_ = 0, steps_per_epoch_ = 0;
     Progress progress_;
+    bool has_own_noise_ = false;
 };
 
 } // namespace hunch

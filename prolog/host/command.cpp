@@ -126,6 +126,14 @@ void describe(CLI::App& app) {
         ->needs(goal);
     train.add_option("--learning-rate", "The peak of the schedule")->check(CLI::PositiveNumber)->needs(goal);
     train.add_option("--threads", "Threads to use (default: all cores)")->check(CLI::Range(1, 1024))->needs(goal);
+    train.add_option("--device", "cpu, cuda, or cuda:N for one of several GPUs")->needs(goal);
+    auto* checkpoint = train.add_option("--checkpoint", "Keep the state of training here, and resume from it")
+                           ->type_name("FILE")
+                           ->needs(goal);
+    train.add_option("--checkpoint-every", "The time between checkpoints (default: 60)")
+        ->type_name("SECONDS")
+        ->check(CLI::NonNegativeNumber)
+        ->needs(checkpoint);
 
     describe_mln(app);
 }

@@ -79,9 +79,10 @@ void Runtime::add_module(const std::string& name, const std::shared_ptr<torch::n
     Module adapted{.forward =
                        [module, forward = std::move(forward)](const std::vector<at::Tensor>& arguments,
                                                               const at::Generator* random) {
-                           return random != nullptr ? in_training_mode([&](bool on) { module->train(on); }, *random,
-                                                                       [&] { return forward(arguments); })
-                                                    : forward(arguments);
+                           return random != nullptr
+                                      ? in_training_mode([&](bool on) { module->train(on); }, *random,
+                                                         [&] { return forward(arguments); }, arguments.front().device())
+                                      : forward(arguments);
                        },
                    .tensors = {}};
     for (const auto& tensors : {module->named_parameters(), module->named_buffers()}) {

@@ -13,6 +13,7 @@
 :- autoload('explain/report', [train_reporting/4]).
 :- autoload('explain/text', [visible_text/2]).
 :- autoload('markov/command', [mln_command/2]).
+:- autoload(team, [as_team/1]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(http/json), [json_write_dict/3]).
 :- autoload(library(lists), [member/2, select/3]).
@@ -37,12 +38,20 @@ main(Command, Options, Status) :-
     ->  create_prolog_flag(color_term, false, [type(boolean)])
     ;   true
     ),
-    catch(( prepare(Command, Options), load(Options, Module), command(Command, Module, Options)
-          ->  Status = 0
-          ;   Status = 1
-          ),
-          Ball,
-          report(Ball, Status)).
+    catch(( launch(Command, Options) -> Status = 0 ; Status = 1 ), Ball, report(Ball, Status)).
+
+launch(train, Options) :-
+    getenv('OMPI_COMM_WORLD_SIZE', Size),
+    Size \== '1',
+    !,
+    as_team(perform(train, Options)).
+launch(Command, Options) :-
+    perform(Command, Options).
+
+perform(Command, Options) :-
+    prepare(Command, Options),
+    load(Options, Module),
+    command(Command, Module, Options).
 
 report(usage(Format, Arguments), 2) :-
     !,
@@ -67,13 +76,20 @@ visible_line(Line, Visible) :-
 prepare(train, Options) :-
     !,
     output_file(Options, File),
-    (   \+ access_file(File, write)
+    (   nb_current(hunch_follower, true)
+    ->  true
+    ;   \+ access_file(File, write)
     ->  throw(usage('Can''t write ~w', [File]))
     ;   exists_directory(File)
     ->  throw(usage('~w is a folder', [File]))
     ;   memberchk(kb(Source), Options),
         same_file(Source, File)
     ->  throw(usage('~w is the knowledge base', [File]))
+    ;   memberchk(checkpoint(Checkpoint), Options),
+        absolute_file_name(Checkpoint, Kept),
+        absolute_file_name(File, Saved),
+        same_file(Kept, Saved)
+    ->  throw(usage('~w is the checkpoint. Save the model to another file with --output.', [File]))
     ;   exists_file(File),
         \+ memberchk(output(_), Options),
         \+ memberchk(model(_), Options)
@@ -94,7 +110,8 @@ prepare(_, _).
 
 check_page(File, Options) :-
     catch(page_path(File, Path), error(hunch_error(Message), _), throw(usage('~w', [Message]))),
-    (   member(Option-Role, [kb(Other)-'knowledge base', model(Other)-model, output(Other)-model]),
+    (   member(Option-Role, [kb(Other)-'knowledge base', model(Other)-model, output(Other)-model,
+                             checkpoint(Other)-checkpoint]),
         memberchk(Option, Options),
         absolute_file_name(Other, Taken),
         same_file(Taken, Path)
@@ -234,8 +251,11 @@ share_variable(Others, Name = Variable) :-
 training_option(Options, Setting) :-
     member(Option, Options),
     Option =.. [Name, Text],
-    memberchk(Name, [method, epochs, batch, seed, learning_rate, threads]),
-    ( atom_number(Text, Value) -> true ; Value = Text ),
+    (   memberchk(Name, [epochs, batch, seed, learning_rate, threads, checkpoint_every])
+    ->  ( atom_number(Text, Value) -> true ; Value = Text )
+    ;   memberchk(Name, [method, device, checkpoint]),
+        Value = Text
+    ),
     Setting =.. [Name, Value].
 
 term_text(Module, Term, Text) :-

@@ -2,6 +2,8 @@
           [ save_model/1,               % +File
             load_model/1,               % +File
             save_weights/2,             % +Network, +File
+            model_parts/1,              % -Model
+            model_loaded/1,             % +Weights
             model_changed/0,
             in_program/2,               % +Program, +Module
             program_module/2            % ?Program, ?Module
@@ -14,7 +16,7 @@
 :- use_module(choice, []).
 :- use_module(declarations, [program_network/2]).
 :- use_module(question, [declarations_changed/0]).
-:- autoload(neural, [read_model/6, write_model/5, write_weights/3]).
+:- autoload(neural, [read_model/3, write_model/2, write_weights/3]).
 :- autoload('markov/weights', [learnable_rules/1, replace_weights/1]).
 
 %!  program_module(?Program, ?Module) is nondet.
@@ -28,16 +30,25 @@
 %   Writes all that was learned, with the optimiser's state, to one safetensors file. The file is replaced atomically.
 
 save_model(File) :-
-    model_parts(File, Program, Path, Networks, Clauses, Rules),
-    write_model(Program, Path, Networks, Clauses, Rules).
+    absolute_file_name(File, Path),
+    model_parts(Model),
+    ( nb_current(hunch_follower, true) -> true ; write_model(Path, Model) ).
 
 %!  load_model(+File) is det.
 %
 %   Reads what save_model/1 wrote. A file that does not match the program is refused, and nothing changes.
 
 load_model(File) :-
-    model_parts(File, Program, Path, Networks, Clauses, Rules),
-    read_model(Program, Path, Networks, Clauses, Rules, Weights),
+    absolute_file_name(File, Path),
+    model_parts(Model),
+    read_model(Path, Model, Weights),
+    model_loaded(Weights).
+
+%!  model_loaded(+Weights:list) is det.
+%
+%   C++ has replaced the networks and the probabilities, and these are the weights of the rules.
+
+model_loaded(Weights) :-
     replace_weights(Weights),
     declarations_changed,
     model_changed.
@@ -49,10 +60,13 @@ load_model(File) :-
 save_weights(Network, File) :-
     absolute_file_name(File, Path),
     current_program(Program),
-    write_weights(Program, Network, Path).
+    ( nb_current(hunch_follower, true) -> true ; write_weights(Program, Network, Path) ).
 
-model_parts(File, Program, Path, Networks, Clauses, Rules) :-
-    absolute_file_name(File, Path),
+%!  model_parts(-Model) is det.
+%
+%   All that the program declares and can learn, as model.cpp reads it.
+
+model_parts(model(Program, Networks, Clauses, Rules)) :-
     current_program(Program),
     findall(Name-Labels, ( program_network(Name, _), findall(Pair, labels(Program, Name, Pair), Labels) ), Networks),
     findall(Text-Heads, learnable_clause(Program, Text, Heads), Clauses),

@@ -5,12 +5,13 @@
 
 /** <module> The progress of training, on standard error
 
-A terminal gets a bar that is redrawn in place. A log gets a line at the end of an epoch.
+A terminal gets a bar that is redrawn in place. A log gets a line at the end of an epoch. Start is
+`start(Time, Examples)`, with the examples that earlier runs had done.
 */
 
 :- autoload(library(lists), [member/2]).
 
-%!  show_progress(+Progress:dict, +Start:float) is det.
+%!  show_progress(+Progress:dict, +Start) is det.
 
 show_progress(Progress, Start) :-
     get_time(Now),
@@ -24,13 +25,14 @@ show_progress(Progress, Start) :-
     ;   is_terminal
     ->  print_line(Progress, Start, '\r')
     ;   _{done: All, examples: All} :< Progress,
-        Now - Start >= 0.05
+        Start = start(Time, _),
+        Now - Time >= 0.05
     ->  print_line(Progress, Start, ''),
         nl(user_error)
     ;   true
     ).
 
-%!  end_progress(+Progress:dict, +Start:float) is det.
+%!  end_progress(+Progress:dict, +Start) is det.
 
 end_progress(Progress, Start) :-
     (   nb_current(hunch_progress, shown(Start, _, Progress)),
@@ -58,8 +60,9 @@ print_line(Progress, Start, Prefix) :-
     Seen is (Epoch - 1) * Examples + Done,
     Filled is 24 * Seen // (Epochs * Examples),
     Empty is 24 - Filled,
-    Seconds is Now - Start,
-    Rate is round(Seen / max(Seconds, 1.0e-6)),
+    Start = start(Time, Earlier),
+    Seconds is Now - Time,
+    Rate is round((Seen - Earlier) / max(Seconds, 1.0e-6)),
     format(user_error, '~wepoch ~d/~d [~*c~*c] loss ~4f  ~D examples/s  ~1f s ',
            [Prefix, Epoch, Epochs, Filled, 0'#, Empty, 0'., Loss, Rate, Seconds]),
     forall(( Done =:= Examples, member(Key, [accepted, revised, rejected, validation]), get_dict(Key, Progress, Share) ),

@@ -9,18 +9,25 @@
 
 :- use_module(core).
 :- use_module(choice, [readings_expected/0]).
-:- use_module(model, [model_changed/0]).
+:- use_module(model, [model_changed/0, model_parts/1]).
 :- use_module(question).
+:- autoload(checkpoint,
+            [close_checkpoint/1, is_due/1, note_best/2, open_checkpoint/4, resume/4, write_checkpoint/4]).
 :- autoload('concepts/examples', [add_scene_example/4, keep_weights/1, training_rules/1]).
 :- autoload('explain/report', [train_reporting/4]).
 :- autoload('gabl/examples', [add_reading/3, add_revisable/5, revise_epoch/3]).
-:- autoload('gabl/validation', [guarded/5, validate/3]).
+:- autoload('gabl/validation', [guard_scores/2, guarded/6, validate/3]).
+:- autoload(networks, [device_name/2]).
 :- autoload(neural,
-            [examples_add/4, examples_count/2, examples_keep/1, examples_new/1, trainer_advance/5, trainer_new/4]).
+            [ examples_add/4, examples_count/2, examples_digest/4, examples_keep/1, examples_new/1, model_tensors_digest/2,
+              trainer_advance/5, trainer_has_own_noise/1, trainer_new/4, trainer_position/2
+            ]).
 :- autoload(progress, [show_progress/2, end_progress/2]).
+:- autoload(team, [in_any_rank/2, require_agreement/2, together/1]).
 :- autoload(library(error), [domain_error/2, must_be/2]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(option), [option/2, option/3]).
+:- autoload(library(terms), [mapsubterms/3]).
 
 :- meta_predicate
     train(0, 0, :),
@@ -36,6 +43,10 @@
 %     - method(Method)
 %       `exact` (default), `abduce`, best(Count) or `vem`
 %     - epochs(Count), batch(Examples), seed(Integer), learning_rate(Peak), threads(Count)
+%     - checkpoint(File), checkpoint_every(Seconds)
+%       Keep the state of training in File, and resume from it if it exists. Ctrl-C then writes it and raises an error.
+%     - device(Device)
+%       Move the networks and the rules' matrices to `cpu`, `cuda` or `cuda:Index`.
 %     - progress(Bool)
 %       Report on standard error. The default is the flag `hunch_progress`.
 %     - report(File)
@@ -62,14 +73,20 @@ train(Goal, Examples, Module:Options) :-
 train(Goal, Examples, Module:Options) :-
     must_be(list, Options),
     forall(member(Option, Options), check_option(Option)),
+    (   nb_current(hunch_team, _)
+    ->  together(train_checked(Goal, Examples, Module:Options))
+    ;   train_checked(Goal, Examples, Module:Options)
+    ).
+
+train_checked(Goal, Examples, Module:Options) :-
     current_program(Program),
-    get_time(Start),
+    get_time(Time),
     purpose(Options, Purpose),
+    findall(Setting, setting(Options, Purpose, Setting), Settings),
     setup_call_cleanup(examples_new(Set),
                        ( call_cleanup(collect(Program, Purpose, Goal, Examples, Module:Options, Set, Revisions),
                                       forget_questions),
-                         findall(Option, ( option_type(Name, _), Option =.. [Name, _], option(Option, Options) ), Firsts),
-                         ( Purpose = vem(_, Rules) -> Settings = [rules(Rules)|Firsts] ; Settings = Firsts ),
+                         identify(Program, Set, Settings, Options, Checkpoint),
                          trainer_new(Program, Set, Settings, Trainer)
                        ),
                        release(Set)),
@@ -77,16 +94,79 @@ train(Goal, Examples, Module:Options) :-
     current_prolog_flag(hunch_progress, Default),
     option(progress(Shown), Options, Default),
     option(every(Every), Options, 1_000_000_000_000),
-    option(monitor(Monitor), Options, hunch_train:go_on),
-    Train = interruptible(advance(run(Program, Trainer, Shown, Start, Module:Monitor, Every, Revisions, Guard, Purpose))),
+    ( \+ nb_current(hunch_follower, true), option(monitor(Own), Options) -> Monitor = Module:Own ; Monitor = none ),
+    Run = run{program: Program, trainer: Trainer, purpose: Purpose, revisions: Revisions, checkpoint: Checkpoint,
+              shown: Shown, time: Time, monitor: Monitor, every: Every, guard: _},
     b_setval(hunch_training, true),
-    call_cleanup((   memberchk(validation(Test, Output, Cases), Options)
-                 ->  guarded(Program, Trainer, accuracy(Module:Test, Output, Module:Cases), Guard, Train)
-                 ;   Guard = none,
-                     call(Train)
-                 ),
-                 ( release(Trainer), publish(Purpose) )),
+    call_cleanup(once(resume_and_run(Run, Module:Options)),
+                 ( release(Trainer), publish(Purpose), ( Checkpoint == none -> true ; close_checkpoint(Checkpoint) ) )),
     b_setval(hunch_training, false).
+
+setting(_, vem(_, Rules), rules(Rules)).
+setting(_, _, team(Team)) :-
+    nb_current(hunch_team, Team).
+setting(Options, _, Setting) :-
+    option_type(Name, _),
+    Option =.. [Name, _],
+    option(Option, Options),
+    ( Option = device(Device) -> device_name(Device, Text), Setting = device(Text) ; Setting = Option ).
+
+% Makes sure that the checkpoint and the other processes are about this very training.
+identify(Program, Set, Settings, Options, Checkpoint) :-
+    (   ( option(checkpoint(_), Options) ; nb_current(hunch_team, _) )
+    ->  examples_digest(Program, Set, Settings, Digest),
+        findall(Name-Text, deciding_option(Options, Name, Text), Pairs),
+        Identity = [examples-Digest|Pairs],
+        ( nb_current(hunch_team, _) -> require_agreement(Identity, examples) ; true )
+    ;   true
+    ),
+    (   option(checkpoint(File), Options)
+    ->  option(checkpoint_every(Seconds), Options, 60),
+        open_checkpoint(File, Seconds, Identity, Checkpoint)
+    ;   Checkpoint = none
+    ).
+
+% The options that the result depends on. Modules are left out, as a host's are numbered.
+deciding_option(Options, Name, Text) :-
+    (   option_type(Name, _),
+        \+ memberchk(Name, [checkpoint, checkpoint_every, device, threads, progress, monitor, every]),
+        functor(Option, Name, 1)
+    ;   member(Option, [validation(_, _, _), revise(_)]),
+        functor(Option, Name, _)
+    ),
+    option(Option, Options),
+    copy_term_nat(Option, Copy),
+    mapsubterms(unqualified, Copy, Plain),
+    numbervars(Plain, 0, _),
+    format(atom(Text), '~W', [Plain, [quoted(true), numbervars(true)]]).
+
+unqualified(Term, Plain) :-
+    subsumes_term(_:_, Term),
+    Term = Module:Inner,
+    atom(Module),
+    mapsubterms(unqualified, Inner, Plain).
+
+resume_and_run(Run, Module:Options) :-
+    run{program: Program, trainer: Trainer, checkpoint: Checkpoint, guard: Guard} :< Run,
+    ( Checkpoint == none -> From = start ; resume(Checkpoint, Program, Trainer, From) ),
+    (   nb_current(hunch_team, _)
+    ->  trainer_position(Trainer, Position),
+        model_parts(Model),
+        model_tensors_digest(Model, Digest),
+        require_agreement(Position-Digest, model)
+    ;   true
+    ),
+    Train = interruptible(Checkpoint, run(Run, From)),
+    (   From == finished
+    ->  true
+    ;   (   memberchk(validation(Test, Output, Cases), Options)
+        ->  ( From = middle(Known) -> true ; Known = none ),
+            guarded(Program, Trainer, accuracy(Module:Test, Output, Module:Cases), Known, Guard, Train)
+        ;   Guard = none,
+            call(Train)
+        ),
+        keep_state(Run, finished)
+    ).
 
 purpose(Options, Purpose) :-
     option(method(Method), Options, exact),
@@ -136,13 +216,12 @@ option_type(prior, between(1.0e-6, 1.0e6)).
 option_type(seed, integer).
 option_type(learning_rate, between(0.0, inf)).
 option_type(threads, between(1, 1024)).
+option_type(device, ground).
+option_type(checkpoint, ground).
+option_type(checkpoint_every, between(0.0, inf)).
 option_type(progress, boolean).
 option_type(monitor, callable).
 option_type(every, between(1, 1_000_000_000_000)).
-
-:- public go_on/1.
-
-go_on(_).
 
 collect(Program, Purpose, Goal, Examples, Module:Options, Set, Revisions) :-
     forall(member(labelled(Known, Cases), Options),
@@ -192,54 +271,117 @@ add_example(Program, Purpose, Qualified, Set) :-
         throw(error(impossible_example(Number, Goal), _))
     ).
 
-:- meta_predicate interruptible(0).
+:- meta_predicate interruptible(+, 0), catching(+, 0).
 
-% A host that keeps its signals, and any thread but the main one, is left alone.
-interruptible(Goal) :-
+% A host that keeps its signals, and any thread but the main one, is left alone. SIGTERM is how a scheduler asks a job
+% to stop, and how mpirun passes on Ctrl-C.
+interruptible(Checkpoint, Goal) :-
     nb_setval(hunch_interrupted, false),
-    (   thread_self(main),
-        current_prolog_flag(signals, true)
-    ->  setup_call_cleanup(on_signal(int, Old, note_interrupt), Goal, on_signal(int, _, Old))
-    ;   call(Goal)
+    (   \+ ( thread_self(main), current_prolog_flag(signals, true) )
+    ->  call(Goal)
+    ;   ( Checkpoint \== none ; nb_current(hunch_team, _) )
+    ->  catching(term, catching(int, Goal))
+    ;   catching(int, Goal)
     ).
 
-note_interrupt(_Signal) :-
-    nb_setval(hunch_interrupted, true).
+catching(Signal, Goal) :-
+    setup_call_cleanup(on_signal(Signal, Old, note_interrupt), once(Goal), on_signal(Signal, _, Old)).
 
-advance(Run) :-
-    arg(6, Run, Every),
-    advance(Run, 0, Every).
+note_interrupt(Signal) :-
+    nb_setval(hunch_interrupted, Signal).
 
-advance(Run, Done0, Due) :-
-    Run = run(Program, Trainer, Shown, Start, Monitor, Every, Revisions, Guard, Purpose),
+run(Run, From) :-
+    run{trainer: Trainer, checkpoint: Checkpoint, shown: Shown, time: Time} :< Run,
+    trainer_position(Trainer, position(Epoch, Epochs, Done, Examples)),
+    (   From == start
+    ->  note_if_best(Run, 0),
+        keep_state(Run, start)
+    ;   Shown == true
+    ->  arg(1, Checkpoint, Path),
+        format(user_error, 'Resuming from ~w in epoch ~D of ~D~n', [Path, Epoch, Epochs])
+    ;   true
+    ),
+    Earlier is (Epoch - 1) * Examples + Done,
+    Next is Done mod Examples,
+    put_dict(_{start: start(Time, Earlier), noise: noise(same)}, Run, Started),
+    advance(Started, Next).
+
+advance(Run, Done0) :-
+    run{program: Program, trainer: Trainer, purpose: Purpose, revisions: Revisions, checkpoint: Checkpoint, guard: Guard,
+        shown: Shown, start: Start, monitor: Monitor, every: Every} :< Run,
     ( Done0 =:= 0, Revisions \== none -> model_changed, revise_epoch(Program, Trainer, Revisions) ; true ),
+    Due is (Done0 // Every + 1) * Every,
     Most is Due - Done0,
     trainer_advance(Program, Trainer, 0.1, Most, progress(Epoch, Epochs, Done, Examples, Loss, Finished, Readings)),
+    warn_of_own_noise(Run),
     with_shares(Readings, progress{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples, loss: Loss}, Basic),
-    ( Done >= min(Due, Examples), ( Guard \== none ; Monitor \= _:(hunch_train:go_on) ) -> publish(Purpose) ; true ),
+    ( Done >= min(Due, Examples), ( Guard \== none ; Monitor \== none ) -> publish(Purpose) ; true ),
     (   Guard \== none,
         Done =:= Examples
     ->  validate(Guard, Epoch, Score),
+        note_if_best(Run, Epoch),
         put_dict(validation, Basic, Score, Progress)
     ;   Progress = Basic
     ),
     ( Shown == true -> show_progress(Progress, Start) ; true ),
-    (   Done >= min(Due, Examples),
-        \+ call(Monitor, Progress)
-    ->  Ending = stopped
+    (   anywhere(( Done >= min(Due, Examples), Monitor \== none, \+ call(Monitor, Progress) ))
+    ->  finish(Run, Progress, stopped)
     ;   Finished == true
-    ->  Ending = finished
-    ;   nb_getval(hunch_interrupted, true)
-    ->  Ending = interrupted
-    ;   true
-    ),
-    (   nonvar(Ending)
-    ->  ( Guard \== none, Done < Examples -> publish(Purpose), validate(Guard, Epoch, _) ; true ),
-        ( Shown == true -> end_progress(Progress, Start) ; true ),
+    ->  finish(Run, Progress, finished)
+    ;   anywhere(\+ nb_getval(hunch_interrupted, false))
+    ->  finish(Run, Progress, interrupted)
+    ;   ( Checkpoint \== none, is_due(Checkpoint) -> keep_state(Run, due) ; true ),
+        Next is Done mod Examples,
+        advance(Run, Next)
+    ).
+
+:- meta_predicate anywhere(0).
+
+% Goal holds in this process, or in another one of its team.
+anywhere(Goal) :-
+    ( call(Goal) -> Own = true ; Own = false ),
+    ( nb_current(hunch_team, _) -> in_any_rank(Own, Any) ; Any = Own ),
+    Any == true.
+
+% With a checkpoint the model is unfinished, and what follows in the program must not take it for the result.
+finish(Run, Progress, Ending) :-
+    run{purpose: Purpose, checkpoint: Checkpoint, guard: Guard, shown: Shown, start: Start} :< Run,
+    _{epoch: Epoch, epochs: Epochs, done: Done, examples: Examples} :< Progress,
+    ( Shown == true -> end_progress(Progress, Start) ; true ),
+    (   Ending == interrupted,
+        Checkpoint \== none
+    ->  keep_state(Run, interrupted),
+        arg(1, Checkpoint, Path),
+        Error = error(training_interrupted(Epoch, Epochs, Path), _),
+        (   anywhere(nb_getval(hunch_interrupted, term))
+        ->  print_message(warning, Error),
+            halt(143)
+        ;   throw(Error)
+        )
+    ;   ( Guard \== none, Done < Examples -> publish(Purpose), validate(Guard, Epoch, _) ; true ),
         ( Ending == interrupted -> print_message(warning, hunch(interrupted(Epoch, Epochs))) ; true )
-    ;   Next is Done mod Examples,
-        NextDue is (Next // Every + 1) * Every,
-        advance(Run, Next, NextDue)
+    ).
+
+keep_state(Run, Occasion) :-
+    run{trainer: Trainer, purpose: Purpose, checkpoint: Checkpoint, guard: Guard} :< Run,
+    (   Checkpoint == none
+    ->  true
+    ;   ( Purpose = vem(_, _) -> keep_weights(Purpose) ; true ),
+        ( Guard == none -> Scores = [] ; guard_scores(Guard, Scores) ),
+        write_checkpoint(Checkpoint, Trainer, Occasion, Scores)
+    ).
+
+note_if_best(Run, Epoch) :-
+    run{trainer: Trainer, checkpoint: Checkpoint, guard: Guard} :< Run,
+    ( Checkpoint \== none, Guard \== none, guard_scores(Guard, [Epoch|_]) -> note_best(Checkpoint, Trainer) ; true ).
+
+warn_of_own_noise(Run) :-
+    run{trainer: Trainer, noise: Noise} :< Run,
+    (   Noise = noise(same),
+        trainer_has_own_noise(Trainer)
+    ->  nb_setarg(1, Noise, own),
+        print_message(warning, hunch_team(own_noise))
+    ;   true
     ).
 
 with_shares(readings(Accepted, Revised, Rejected, Reasoning, Seconds), Progress0, Progress) :-

@@ -1,4 +1,5 @@
 #include "engine/error.hpp"
+#include "neural/network/device.hpp"
 #include "neural/network/layers.hpp"
 #include "neural/network/module_file.hpp"
 #include "neural/network/network.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 using Path = std::filesystem::path;
 
-/// From `settings(Outputs, Frozen, WeightFiles, Megabytes)`, where Frozen may be `open`.
+/// From `settings(Outputs, Frozen, WeightFiles, Megabytes, Device)`, where Frozen may be `open`.
 struct Settings {
     explicit Settings(Term term)
         : options{.probabilities = term.argument(1).name() == "probabilities",
@@ -93,6 +94,7 @@ void define_all(const Definitions& define) {
                const Settings settings(options);
                const auto network = make_network(name.text(), source, backbones, settings);
                network->keep_features_up_to(settings.memory);
+               network->move_to(device_named(options.argument(5).as<std::string>()));
                program.add_network(name, network);
            });
 

@@ -1,3 +1,5 @@
+#include "neural/network/device.hpp"
+#include "neural/training/identity.hpp"
 #include "neural/training/trainer.hpp"
 #include "prolog/foreign/neural/concepts.hpp"
 #include "prolog/foreign/predicate.hpp"
@@ -58,6 +60,10 @@ TrainingOptions read_options(Term list) {
             options.learning_rate = value.as<double>();
         } else if (name == "threads") {
             options.threads = value.as<int>();
+        } else if (name == "device") {
+            options.device = device_named(value.as<std::string>());
+        } else if (name == "team") {
+            options.team = &value.object<Team>();
         } else {
             read_variational_option(name, value, options.variational);
         }
@@ -95,6 +101,11 @@ void define_all(const Definitions& define) {
         examples.add(reading_of(program, reading));
     });
     define("examples_keep", [](Examples& examples) { examples.keep_in_every_epoch(); });
+    define("examples_digest", [](Program& program, Examples& examples, Term options, Term digest) {
+        const std::shared_lock lock(program.mutex);
+        return digest.unify(digest_of(examples, read_options(options).variational.rules.get()));
+    });
+    define("check_device", [](const std::string& name) { device_named(name); });
 
     define("trainer_new", [](Program& program, Examples& examples, Term options, Term trainer) {
         const std::scoped_lock lock(program.mutex);
@@ -108,6 +119,11 @@ void define_all(const Definitions& define) {
                    "progress", now.epoch, now.epochs, now.done, now.examples, now.loss, now.finished,
                    compound("readings", now.accepted, now.revised, now.rejected, now.reasoning_seconds, now.seconds)));
            });
+    define("trainer_position", [](Trainer& trainer, Term position) {
+        const Progress& now = trainer.progress();
+        return position.unify(compound("position", now.epoch, now.epochs, now.done, now.examples));
+    });
+    define("trainer_has_own_noise", [](Trainer& trainer) { return trainer.has_own_noise(); });
     define("trainer_epoch", [](Trainer& trainer, Term list) {
         const auto examples = trainer.epoch();
         return list.unify(std::vector(examples.begin(), examples.end()));
@@ -121,13 +137,13 @@ void define_all(const Definitions& define) {
         const std::shared_lock lock(program.mutex);
         trainer.revise(example, result.name() == "word" ? std::optional(word_of(result.argument(1))) : std::nullopt);
     });
-    define("checkpoint_new", [](Program& program, Trainer& trainer, Term checkpoint) {
+    define("snapshot_new", [](Program& program, Trainer& trainer, Term snapshot) {
         const std::scoped_lock lock(program.mutex);
-        return checkpoint.unify(std::make_shared<std::function<void()>>(trainer.checkpoint()));
+        return snapshot.unify(std::make_shared<std::function<void()>>(trainer.snapshot()));
     });
-    define("checkpoint_restore", [](Program& program, std::function<void()>& checkpoint) {
+    define("snapshot_restore", [](Program& program, std::function<void()>& snapshot) {
         const std::scoped_lock lock(program.mutex);
-        checkpoint();
+        snapshot();
     });
 }
 

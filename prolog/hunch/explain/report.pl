@@ -50,7 +50,7 @@ train_reporting(Goal, Examples, Module:Options0, Trained) :-
 
 watched_training(Goal, Examples, Module:Options, Log, Curves) :-
     option(revise(Revise), Options, true),
-    option(monitor(Monitor), Options, hunch_train:go_on),
+    option(monitor(Monitor), Options, hunch_report:go_on),
     must_be(callable, Monitor),
     ( option(every(_), Options) -> Due = always ; Due = after_epochs ),
     maplist(logging(Module, Log), Options, Logging),
@@ -67,8 +67,10 @@ logging(Module, Log, Option, Logging) :-
     ;   Logging = Option
     ).
 
-:- public logged/4, watch/4.
+:- public go_on/1, logged/4, watch/4.
 :- meta_predicate logged(0, +, +, +), watch(+, +, 1, +).
+
+go_on(_).
 
 logged(Examples, Log, Goal, Revise) :-
     call(Examples),
@@ -81,6 +83,10 @@ watch(Curves, Due, Monitor, Progress) :-
     ;   true
     ).
 
+% Nothing was watched if the checkpoint had finished, or in an MPI rank other than the first.
+report(_, _, _, Curves, _, _) :-
+    \+ last_progress(Curves, _),
+    !.
 report(_:Goal, Options, LogFile, Curves, Seconds, Path) :-
     ( option(method(best(_)), Options) -> Purpose = sketch ; Purpose = train ),
     catch(worst_examples(LogFile, Purpose, 12, Survey), error(Formal, Context), Survey = error(Formal, Context)),

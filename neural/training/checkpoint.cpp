@@ -1,0 +1,119 @@
+// docs/models.md describes the format.
+
+#include "neural/training/checkpoint.hpp"
+
+#include "engine/digest.hpp"
+#include "engine/error.hpp"
+#include "neural/training/identity.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace hunch {
+
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* training_key = "hunch.training";
+
+Safetensors content_of(const Trainer& trainer, const Model& model) {
+    Safetensors content = content_of(model);
+    for (const auto& [name, tensor] : trainer.state()) {
+        content.tensors[fmt::format("{}{}", training_prefix, name)] = tensor;
+    }
+    return content;
+}
+
+std::string described(const Checkpoint::Identity& identity, const std::string& name) {
+    return identity.contains(name) ? identity.at(name) : fmt::format("no option {}", name);
+}
+
+void require_same(const Checkpoint::Identity& then, const Checkpoint::Identity& now) {
+    for (const auto* options : {&then, &now}) {
+        for (const auto& [name, text] : *options) {
+            if (name != "examples" && described(then, name) != described(now, name)) {
+                fail("it has {}, and this training has {}", described(then, name), described(now, name));
+            }
+        }
+    }
+    if (then != now) {
+        fail("its examples, their data or the rules that they use are not those of this training");
+    }
+}
+
+} // namespace
+
+std::string history_of(const Safetensors& model) {
+    Digest digest;
+    digest.add(digest_of(under(optimiser_prefix, model.tensors)), model.metadata.at(probabilities_key),
+               model.metadata.contains(weights_key) ? model.metadata.at(weights_key) : "");
+    return digest.text();
+}
+
+Checkpoint::Checkpoint(std::filesystem::path path, Identity identity, std::string origin)
+    : path_(std::move(path)), identity_(std::move(identity)), origin_(std::move(origin)) {
+    if (!exists(path_)) {
+        return;
+    }
+    latest_ = read_model_file(path_);
+    try {
+        read();
+    } catch (const std::exception& error) {
+        fail("{}: training can't resume from this file: {}. Remove it to start afresh, or name another checkpoint",
+             path_.string(), error.what());
+    }
+}
+
+void Checkpoint::read() {
+    if (!latest_.metadata.contains(training_key)) {
+        fail("it is a model, and no checkpoint");
+    }
+    const auto training = json::parse(latest_.metadata.at(training_key));
+    if (training.at("digest").get<std::string>() != digest_of(latest_.tensors)) {
+        fail("it is damaged");
+    }
+    require_same(training.at("identity"), identity_);
+    const std::string origin = training.at("origin");
+    if (origin_ != origin && origin_ != history_of(latest_)) {
+        fail("it started from another model than the one that is loaded now");
+    }
+    origin_ = origin;
+    found_ = Status{.finished = training.at("finished"), .scores = training.at("scores")};
+    best_ = Safetensors{.tensors = under(best_prefix, latest_.tensors), .metadata = training.at("best")};
+}
+
+void Checkpoint::restore(const Safetensors& content, Trainer& trainer, Model& model) const {
+    load_content(path_, content, model);
+    try {
+        trainer.resume(under(training_prefix, content.tensors));
+    } catch (const std::exception& error) {
+        fail("{}: the checkpoint is damaged: {}", path_.string(), error.what());
+    }
+}
+
+void Checkpoint::restore_best(Trainer& trainer, Model& model) const { restore(best_, trainer, model); }
+
+void Checkpoint::restore_latest(Trainer& trainer, Model& model) { restore(std::exchange(latest_, {}), trainer, model); }
+
+void Checkpoint::note_best(const Trainer& trainer, const Model& model) {
+    best_ = content_of(trainer, model);
+    for (auto& [name, tensor] : best_.tensors) {
+        tensor = tensor.detach().to(at::kCPU, tensor.scalar_type(), false, true);
+    }
+}
+
+void Checkpoint::write(const Trainer& trainer, const Model& model, const Status& status) const {
+    Safetensors content = content_of(trainer, model);
+    const Safetensors best = status.finished ? Safetensors() : best_;
+    for (const auto& [name, tensor] : best.tensors) {
+        content.tensors[fmt::format("{}{}", best_prefix, name)] = tensor;
+    }
+    content.metadata[version_key] = checkpoint_version;
+    content.metadata[training_key] =
+        json{{"identity", identity_},   {"origin", origin_},     {"finished", status.finished},
+             {"scores", status.scores}, {"best", best.metadata}, {"digest", digest_of(content.tensors)}}
+            .dump();
+    write_safetensors(path_, content);
+}
+
+} // namespace hunch

@@ -1,0 +1,11 @@
+% The program of two files that every release must open: version2.safetensors, a model with learned weights of rules,
+% and version3.safetensors, a checkpoint from the middle of the same training.
+
+:- network(net, layers([linear(2)])).
+:- concepts(net, [left/1, high/1]).
+
+weight(t(1.0)) :: left(X) ==> high(X).
+
+example((left([0,1]), high([0,1]))).
+example((\+ left([1,0]), \+ high([1,0]))).
+
