@@ -21,8 +21,8 @@ std::vector<Use> uses_of_all(Team& team, std::span<const std::shared_ptr<Network
     std::string text;
     for (const auto& [network, of_parameters, means, counts] : gradients) {
         const auto place = std::ranges::find(networks, network, &std::shared_ptr<Network>::get);
-        std::vector<bool> defined(of_parameters.size());
-        std::ranges::transform(of_parameters, defined.begin(), &at::Tensor::defined);
+        std::vector<bool> defined;
+        std::ranges::transform(of_parameters, std::back_inserter(defined), &at::Tensor::defined);
         text += ',' + json(Use(place - networks.begin(), network->state()->arguments, defined, means, counts)).dump();
     }
     text = team.join(text);
