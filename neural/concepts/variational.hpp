@@ -60,17 +60,17 @@ private:
     void revise(Field& field, Team& team, const Field::Goals& goals);
     void balance(Field& field, Team& team, std::size_t family);
     [[nodiscard]] std::vector<double> concept_means(const Field& field, Team& team, std::size_t family) const;
-    [[nodiscard]] at::Tensor supervised_loss(const Field& field, const Tables& revised) const;
+    [[nodiscard]] at::Tensor supervised_loss(const Field& field, const Matrices& revised) const;
     [[nodiscard]] at::Tensor tie_loss(const Field& field) const;
-    [[nodiscard]] at::Tensor pseudo_likelihood_loss(const Field& field, const Tables& logits,
-                                                    const Tables& revised) const;
+    [[nodiscard]] at::Tensor pseudo_likelihood_loss(const Field& field, const Matrices& logits,
+                                                    const Matrices& revised) const;
 
     VariationalOptions options_;
     std::size_t examples_;
     Adam optimiser_;
     std::vector<Role> roles_;
     std::vector<std::vector<bool>> in_rules_; // by family and column
-    Tables shares_;
+    Matrices shares_;
 };
 
 } // namespace hunch

@@ -109,8 +109,9 @@ void require_same_buffers(Team& team, std::span<const std::shared_ptr<Network>> 
         NamedTensors buffers;
         if (const auto* state = network->learned(); state != nullptr && !state->module.options.frozen) {
             buffers = state->module.tensors;
-            std::erase_if(buffers, [](const auto& named) {
-                return named.second.requires_grad() || named.second.storage().use_count() > 1; // or a shared weight
+            std::erase_if(buffers, [&](const auto& named) {
+                return std::ranges::any_of(state->optimiser.parameters(),
+                                           [&](const auto& parameter) { return parameter.is_alias_of(named.second); });
             });
         }
         if (!team.agrees(digest_of(buffers))) {
