@@ -11,6 +11,8 @@
             checkpoint_open/5, checkpoint_restore/5, checkpoint_note_best/3, checkpoint_write/4,
             % networks.cpp
             declare_network/5, put_on_backbone/3, write_weights/3,
+            % signals.cpp
+            trap_new/2, trapped/1,
             % training.cpp
             examples_add_scene/4, examples_digest/4, check_device/1,
             examples_new/1, examples_count/2, examples_add/4, examples_add_reading/3, examples_keep/1,

@@ -20,7 +20,7 @@
 :- autoload(networks, [device_name/2]).
 :- autoload(neural,
             [ examples_add/4, examples_count/2, examples_digest/4, examples_keep/1, examples_new/1, model_tensors_digest/2,
-              trainer_advance/5, trainer_has_own_noise/1, trainer_new/4, trainer_position/2
+              trainer_advance/5, trainer_has_own_noise/1, trainer_new/4, trainer_position/2, trap_new/2, trapped/1
             ]).
 :- autoload(progress, [show_progress/2, end_progress/2]).
 :- autoload(team, [in_any_rank/2, require_agreement/2, together/1]).
@@ -71,14 +71,14 @@ train(Goal, Examples, Module:Options) :-
     !,
     train_reporting(Goal, Examples, Module:Options, true).
 train(Goal, Examples, Module:Options) :-
-    must_be(list, Options),
-    forall(member(Option, Options), check_option(Option)),
     (   nb_current(hunch_team, _)
-    ->  together(train_checked(Goal, Examples, Module:Options))
-    ;   train_checked(Goal, Examples, Module:Options)
+    ->  together(train_once(Goal, Examples, Module:Options))
+    ;   train_once(Goal, Examples, Module:Options)
     ).
 
-train_checked(Goal, Examples, Module:Options) :-
+train_once(Goal, Examples, Module:Options) :-
+    must_be(list, Options),
+    forall(member(Option, Options), check_option(Option)),
     current_program(Program),
     get_time(Time),
     purpose(Options, Purpose),
@@ -276,8 +276,7 @@ add_example(Program, Purpose, Qualified, Set) :-
 % A host that keeps its signals, and any thread but the main one, is left alone. SIGTERM is how a scheduler asks a job
 % to stop, and how mpirun passes on Ctrl-C.
 interruptible(Checkpoint, Goal) :-
-    nb_setval(hunch_interrupted, false),
-    (   \+ ( thread_self(main), current_prolog_flag(signals, true) )
+    (   \+ takes_signals
     ->  call(Goal)
     ;   ( Checkpoint \== none ; nb_current(hunch_team, _) )
     ->  catching(term, catching(int, Goal))
@@ -285,10 +284,11 @@ interruptible(Checkpoint, Goal) :-
     ).
 
 catching(Signal, Goal) :-
-    setup_call_cleanup(on_signal(Signal, Old, note_interrupt), once(Goal), on_signal(Signal, _, Old)).
+    setup_call_cleanup(trap_new(Signal, Trap), once(Goal), release(Trap)).
 
-note_interrupt(Signal) :-
-    nb_setval(hunch_interrupted, Signal).
+takes_signals :-
+    thread_self(main),
+    current_prolog_flag(signals, true).
 
 run(Run, From) :-
     run{trainer: Trainer, checkpoint: Checkpoint, shown: Shown, time: Time} :< Run,
@@ -328,7 +328,7 @@ advance(Run, Done0) :-
     ->  finish(Run, Progress, stopped)
     ;   Finished == true
     ->  finish(Run, Progress, finished)
-    ;   anywhere(\+ nb_getval(hunch_interrupted, false))
+    ;   anywhere(( trapped(_), takes_signals ))
     ->  finish(Run, Progress, interrupted)
     ;   ( Checkpoint \== none, is_due(Checkpoint) -> keep_state(Run, due) ; true ),
         Next is Done mod Examples,
@@ -353,7 +353,7 @@ finish(Run, Progress, Ending) :-
     ->  keep_state(Run, interrupted),
         arg(1, Checkpoint, Path),
         Error = error(training_interrupted(Epoch, Epochs, Path), _),
-        (   anywhere(nb_getval(hunch_interrupted, term))
+        (   anywhere(trapped(term))
         ->  print_message(warning, Error),
             halt(143)
         ;   throw(Error)

@@ -9,3 +9,7 @@ weight(t(1.0)) :: left(X) ==> high(X).
 example((left([0,1]), high([0,1]))).
 example((\+ left([1,0]), \+ high([1,0]))).
 
+learned(version2, rule_weight(_, W), W, 1.17970848).
+learned(version2, prob(left([0,1]), P), P, 0.48992951).
+learned(version3, rule_weight(_, W), W, 1.09914565).
+learned(version3, prob(left([0,1]), P), P, 0.40845290).

@@ -40,10 +40,13 @@ interrupt(_) :-
     process_kill(Pid, int).
 
 :- dynamic heard/1.
-:- multifile user:message_hook/3.
+:- meta_predicate warnings(0, -).
 
-user:message_hook(hunch_checkpoint(Message), warning, _) :- assertz(heard(Message)).
-user:message_hook(hunch_validation(_), _, _).
+warnings(Goal, Messages) :-
+    setup_call_cleanup(asserta((user:thread_message_hook(Message, warning, _) :- assertz(heard(Message))), Hook),
+                       once(Goal),
+                       erase(Hook)),
+    findall(Each, retract(heard(Each)), Messages).
 
 :- begin_tests(checkpoints).
 
@@ -51,9 +54,9 @@ test(a_resumed_run_ends_with_the_same_bytes,
      forall(member(File-Task-Calls, [ tasks-mixed-5, tasks-sampled-4, tasks-probabilities-2, tasks-lexicon-5, tasks-revised-5,
                                       tasks-validated-7, tasks-dropout-6, tasks-batch_norm-6, concepts-vem-5
                                     ]))) :-
-    in_scratch(( with_tasks(File, M, ( M:run(Task, []), saved(Expected) )),
-                 attempts(File, Task, Calls, Count, Resumed),
-                 with_tasks(File, N, ( load_model(state), saved(Opened) ))
+    in_scratch(( with_tasks(File, M, ( warnings(M:run(Task, []), _), saved(Expected) )),
+                 warnings(attempts(File, Task, Calls, Count, Resumed), _),
+                 with_tasks(File, _, ( load_model(state), saved(Opened) ))
                )),
     assertion(Count > 1),
     assertion(\+ Resumed \== Expected),
@@ -71,13 +74,22 @@ test(the_same_process_resumes_after_an_error_and_after_ctrl_c, forall(member(Fil
     assertion(\+ Resumed \== Expected).
 
 test(a_finished_run_is_not_repeated) :-
-    retractall(heard(_)),
     Again = [checkpoint(state), monitor(user:crash(left(1))), report('report.html')],
-    in_scratch(( with_tasks(tasks, M, ( M:run(mixed, [checkpoint(state)]), saved(First), M:run(mixed, Again), saved(Second) )),
-                 with_tasks(tasks, N, ( N:run(mixed, Again), saved(Third) ))
+    in_scratch(( with_tasks(tasks, M, ( M:run(mixed, [checkpoint(state)]), saved(First), warnings(M:run(mixed, Again), Same),
+                                        saved(Second) )),
+                 with_tasks(tasks, N, ( warnings(N:run(mixed, Again), Fresh), saved(Third) ))
                )),
     assertion(\+ [Second, Third] \== [First, First]),
-    assertion(aggregate_all(count, heard(finished(_)), 2)).
+    assertion(Same-Fresh = [hunch_checkpoint(finished(_))]-[hunch_checkpoint(finished(_))]).
+
+% A folder in the way of the temporary file makes each write fail from then on.
+test(training_outlives_a_checkpoint_that_cannot_be_written) :-
+    Options = [checkpoint(state), checkpoint_every(0), monitor([_]>>make_directory_path('state.hunch-part'))],
+    in_scratch(( with_tasks(tasks, M, ( M:run(mixed, []), saved(Expected) )),
+                 with_tasks(tasks, N, ( warnings(N:run(mixed, Options), Messages), saved(Found), load_model(state) ))
+               )),
+    assertion(\+ Found \== Expected),
+    assertion(Messages = [hunch_checkpoint(unwritten(_))|_]).
 
 test(another_training_is_refused,
      forall(member(Goal-Part,
@@ -111,6 +123,17 @@ test(the_command_keeps_its_files_apart) :-
                  hunch([query, 'kb.pl', '-m', 12, 'prob(a, P)'], 0, "P = 1.0\n", "")
                )),
     contains(Errors, ["is the checkpoint"]).
+
+test(a_signal_ends_a_directive, forall(member(Signal-Status, [int-1, term-143]))) :-
+    source_path('tests/scale/tasks', Tasks),
+    format(string(Text),
+           ":- include(~q).
+            send(_) :- current_prolog_flag(pid, Pid), process_kill(Pid, ~w).
+            ?- run(mixed, [checkpoint(state), monitor(send)]).
+            ?- writeln(next).", [Tasks, Signal]),
+    in_scratch(( write_file('kb.pl', Text), hunch([train, 'kb.pl'], Status, "", Errors), directory_files('.', Files) )),
+    contains(Errors, ["interrupted in epoch 1 of 3"]),
+    assertion(msort(Files, ['.', '..', 'kb.pl', state])).
 
 test(older_files_open, forall(member(Name, [version2, version3]))) :-
     format(atom(Relative), 'tests/models/~w.safetensors', [Name]),

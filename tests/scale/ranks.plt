@@ -56,8 +56,8 @@ test(an_error_anywhere_ends_all,
     once_in(Errors, Part).
 
 test(ctrl_c_on_one_rank_ends_all) :-
-    Text = "stop :- rank('1'), flag(calls, 2, 2), current_prolog_flag(pid, Pid), process_kill(Pid, int) ; flag(calls, N, N + 1).
-            ?- run(mixed, [epochs(100000), validation(kind(X, C), C, ( once(stop), row(0, 5, X, C) ))]).",
+    Text = "stop :- flag(calls, N, N + 1), N =:= 2, rank('1'), current_prolog_flag(pid, Pid), process_kill(Pid, int).
+            ?- run(mixed, [epochs(100), validation(kind(X, C), C, ( ignore(stop), row(0, 5, X, C) ))]).",
     in_scratch(( train_on(2, tasks, Text, [], 0, "", Errors), exists_file(model) )),
     once_in(Errors, "Training was interrupted").
 
