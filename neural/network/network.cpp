@@ -216,11 +216,20 @@ at::Tensor Network::run_as_backbone(const Head& head, std::span<const Input> inp
     if (!is_frozen() || !std::ranges::all_of(backbones(), &Network::is_frozen)) {
         return run(head, inputs, features);
     }
-    return features_.features(inputs, revision(), features.random() != nullptr, [&](std::span<const Input> missing) {
-        Features own(features.random());
-        own.expect(*this, missing);
-        return run(head, missing, own);
-    });
+    return features_.features(inputs, revision(), features.random() != nullptr, feature_pass(head, features.random()));
+}
+
+FeatureCache::Compute Network::feature_pass(const Head& head, const at::Generator* random) {
+    return [this, &head, random](std::span<const Input> inputs) {
+        Features own(random);
+        own.expect(*this, inputs);
+        return run(head, inputs, own);
+    };
+}
+
+void Network::refill_features(FeatureCache::Layout layout) {
+    const Head head{.classifier = nullptr, .origin = "the checkpoint"};
+    features_.refill(std::move(layout), revision(), feature_pass(head, nullptr));
 }
 
 bool Network::is_frozen() {

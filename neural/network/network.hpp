@@ -42,6 +42,9 @@ public:
     /// The same for the networks that read it. If nothing can change that, each row is computed only once.
     at::Tensor run_as_backbone(const Head& head, std::span<const Input> inputs, Features& features);
     void keep_features_up_to(std::int64_t bytes) { features_.set_limit(bytes); }
+    /// These let a checkpoint bring back the features that are kept, without holding them.
+    FeatureCache::Layout feature_layout() { return features_.layout(revision()); }
+    void refill_features(FeatureCache::Layout layout);
     /// Logits that suit the head, one row for each call.
     at::Tensor forward(const Head& head, std::span<const Input> inputs, Features& features);
     /// Those that learn. There are none before the first call.
@@ -81,6 +84,7 @@ private:
     /// Changes whenever the network or one of its backbones does.
     [[nodiscard]] std::uint64_t revision() const;
     [[nodiscard]] bool is_frozen();
+    FeatureCache::Compute feature_pass(const Head& head, const at::Generator* random);
     /// Its name, and its file if it has one.
     [[nodiscard]] std::string described() const;
     void compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,

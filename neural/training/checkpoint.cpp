@@ -6,6 +6,7 @@
 #include "engine/error.hpp"
 #include "neural/training/identity.hpp"
 
+#include <ATen/ops/tensor.h>
 #include <nlohmann/json.hpp>
 
 namespace hunch {
@@ -22,6 +23,44 @@ Safetensors content_of(const Trainer& trainer, const Model& model) {
         content.tensors[fmt::format("{}{}", training_prefix, name)] = tensor;
     }
     return content;
+}
+
+std::string layout_prefix(const Network& network) {
+    return fmt::format("{}features/{}/", training_prefix, network.name());
+}
+
+/// For each frozen backbone and data set, a row and its place for each row whose features are kept.
+NamedTensors feature_layouts(const Model& model) {
+    NamedTensors tensors;
+    for (const auto& [name, use] : model.networks) {
+        std::map<std::string, std::vector<std::int64_t>> by_source;
+        for (const auto& [input, place] : use.network->feature_layout()) {
+            auto& numbers = by_source[input.source->name()];
+            numbers.insert(numbers.end(), {input.row, place.batch, place.size, place.position});
+        }
+        for (const auto& [source, numbers] : by_source) {
+            tensors[layout_prefix(*use.network) + source] = at::tensor(numbers);
+        }
+    }
+    return tensors;
+}
+
+void refill_features(const NamedTensors& tensors, const Model& model, const Checkpoint::Sources& sources) {
+    std::multimap<std::size_t, Network*> lowest_first;
+    for (const auto& [name, use] : model.networks) {
+        lowest_first.emplace(use.network->backbones().size(), use.network.get());
+    }
+    for (const auto& [height, network] : lowest_first) {
+        FeatureCache::Layout layout;
+        for (const auto& [source, tensor] : under(layout_prefix(*network), tensors)) {
+            const auto* numbers = tensor.const_data_ptr<std::int64_t>();
+            for (std::int64_t at = 0; sources.contains(source) && at + 4 <= tensor.numel(); at += 4) {
+                layout.emplace_back(Input{sources.at(source), numbers[at]},
+                                    FeatureCache::Place{numbers[at + 1], numbers[at + 2], numbers[at + 3]});
+            }
+        }
+        network->refill_features(std::move(layout));
+    }
 }
 
 std::string described(const Checkpoint::Identity& identity, const std::string& name) {
@@ -93,7 +132,11 @@ void Checkpoint::restore(const Safetensors& content, Trainer& trainer, Model& mo
 
 void Checkpoint::restore_best(Trainer& trainer, Model& model) const { restore(best_, trainer, model); }
 
-void Checkpoint::restore_latest(Trainer& trainer, Model& model) { restore(std::exchange(latest_, {}), trainer, model); }
+void Checkpoint::restore_latest(Trainer& trainer, Model& model, const Sources& sources) {
+    const auto content = std::exchange(latest_, {});
+    restore(content, trainer, model);
+    refill_features(content.tensors, model, sources);
+}
 
 void Checkpoint::note_best(const Trainer& trainer, const Model& model) {
     best_ = content_of(trainer, model);
@@ -107,6 +150,9 @@ void Checkpoint::write(const Trainer& trainer, const Model& model, const Status&
     const Safetensors best = status.finished ? Safetensors() : best_;
     for (const auto& [name, tensor] : best.tensors) {
         content.tensors[fmt::format("{}{}", best_prefix, name)] = tensor;
+    }
+    if (!status.finished) {
+        content.tensors.merge(feature_layouts(model));
     }
     content.metadata[version_key] = checkpoint_version;
     content.metadata[training_key] =

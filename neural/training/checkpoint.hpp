@@ -10,6 +10,8 @@ class Checkpoint {
 public:
     /// What makes a training this one and no other: its options, and the digest of its `examples`.
     using Identity = std::map<std::string, std::string>;
+    /// The program's data sets, by name.
+    using Sources = std::map<std::string, std::shared_ptr<const Source>>;
     struct Status {
         bool finished = false;
         /// The caller's notes on the best model. Empty without validation.
@@ -27,7 +29,7 @@ public:
 
     /// These fill the model and the trainer from the file.
     void restore_best(Trainer& trainer, Model& model) const;
-    void restore_latest(Trainer& trainer, Model& model);
+    void restore_latest(Trainer& trainer, Model& model, const Sources& sources);
 
     void note_best(const Trainer& trainer, const Model& model);
     void write(const Trainer& trainer, const Model& model, const Status& status) const;

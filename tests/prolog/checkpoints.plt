@@ -52,7 +52,7 @@ warnings(Goal, Messages) :-
 
 test(a_resumed_run_ends_with_the_same_bytes,
      forall(member(File-Task-Calls, [ tasks-mixed-5, tasks-sampled-4, tasks-probabilities-2, tasks-lexicon-5, tasks-revised-5,
-                                      tasks-validated-7, tasks-dropout-6, tasks-batch_norm-6, concepts-vem-5
+                                      tasks-validated-7, tasks-frozen-6, tasks-dropout-6, tasks-batch_norm-6, concepts-vem-5
                                     ]))) :-
     in_scratch(( with_tasks(File, M, ( warnings(M:run(Task, []), _), saved(Expected) )),
                  warnings(attempts(File, Task, Calls, Count, Resumed), _),

@@ -8,6 +8,8 @@
 :- network(letter_net, layers([linear(5), tanh, linear(3)])).
 :- network(dropout_net, layers([linear(8), tanh, dropout(0.3), linear(3)])).
 :- network(norm_net, layers([linear(8), batch_norm, tanh, linear(3)])).
+:- network(ice, layers([linear(300), tanh, linear(33)]), [frozen(true)]).
+:- network(ice_net, on(ice, layers([linear(3)]))).
 :- ground_kb(word/1).
 
 nn(kind_net, [X], C, [a,b,c]) :: kind(X, C).
@@ -15,6 +17,7 @@ nn(rare_net, [X]) :: rare(X).
 nn(letter_net, [X], C, [a,b,c]) :: letter(X, C).
 nn(dropout_net, [X], C, [a,b,c]) :: dropped(X, C).
 nn(norm_net, [X], C, [a,b,c]) :: normed(X, C).
+nn(ice_net, [X], C, [a,b,c]) :: iced(X, C).
 t(_)::honest.
 t(_)::die(a); t(_)::die(b); t(_)::die(c).
 
@@ -42,6 +45,7 @@ task(probabilities, die(C), member(C, [a,a,b,a,c,b,a]), []).
 task(lexicon, spelled(Xs), pair(Xs), [method(abduce)]).
 task(revised, maplist(letter, Xs, Word), pair(Xs), [revise(nearest(Xs, Word))]).
 task(validated, kind(X, C), row(0, 63, X, C), [validation(kind(Y, D), D, misled(Y, D)), epochs(5), learning_rate(0.004)]).
+task(frozen, iced(X, C), row(0, 63, X, C), [batch(3), validation(iced(Y, D), D, row(50, 119, Y, D))]).
 task(dropout, dropped(X, C), row(0, 63, X, C), []).
 task(batch_norm, normed(X, C), row(0, 63, X, C), []).
 

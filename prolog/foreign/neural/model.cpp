@@ -92,7 +92,11 @@ void define_checkpoints(const Definitions& define) {
             if (which.name() == "best") {
                 checkpoint.restore_best(trainer, model);
             } else {
-                checkpoint.restore_latest(trainer, model);
+                Checkpoint::Sources sources;
+                for (const auto& [key, source] : program_of(parts).datasets) {
+                    sources[source->name()] = source;
+                }
+                checkpoint.restore_latest(trainer, model, sources);
             }
         });
     });
