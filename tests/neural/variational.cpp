@@ -64,7 +64,7 @@ TEST_CASE("the gradients of both steps match finite differences of the losses") 
     const Scene* scene = &problem.scene;
     VariationalEm em({.rules = problem.rules, .alpha = 0.5, .beta = 0.8, .gamma = 0.3}, {scene, 1});
     Field field(problem.rules, {&scene, 1}, nullptr);
-    const auto losses = em.expect(field, [] {});
+    const auto losses = em.expect(field, Team::alone(), [] {});
     const auto of_networks =
         torch::autograd::grad({losses.of_networks}, {problem.concept_logits, problem.task_logits}, {}, true);
     const auto of_weights = torch::autograd::grad({losses.of_weights}, {problem.rules->weights});
