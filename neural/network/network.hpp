@@ -42,6 +42,9 @@ public:
     /// The same for the networks that read it. If nothing can change that, each row is computed only once.
     at::Tensor run_as_backbone(const Head& head, std::span<const Input> inputs, Features& features);
     void keep_features_up_to(std::int64_t bytes) { features_.set_limit(bytes); }
+    /// These let a checkpoint bring back the features that are kept, without holding them.
+    FeatureCache::Layout feature_layout() { return features_.layout(revision()); }
+    void refill_features(FeatureCache::Layout layout);
     /// Logits that suit the head, one row for each call.
     at::Tensor forward(const Head& head, std::span<const Input> inputs, Features& features);
     /// Those that learn. There are none before the first call.
@@ -57,7 +60,11 @@ public:
     /// `targets` has the same number of values for each call.
     void fit(std::span<const Input> inputs, std::size_t arity, std::span<const float> targets);
     /// Returns a function that makes the network again what it is now.
-    [[nodiscard]] std::function<void()> checkpoint();
+    [[nodiscard]] std::function<void()> snapshot();
+    /// Makes the module, if it is still waiting for the shapes of its first inputs.
+    void prepare(const std::vector<RowShape>& arguments);
+    /// From now on it computes there. Its logits still arrive on the CPU. A module without tensors stays where it is.
+    void move_to(at::Device device);
     /// Draws the initial weights from this seed, unless the network has learned something.
     void seed_if_untrained(std::uint64_t seed);
 
@@ -77,6 +84,7 @@ private:
     /// Changes whenever the network or one of its backbones does.
     [[nodiscard]] std::uint64_t revision() const;
     [[nodiscard]] bool is_frozen();
+    FeatureCache::Compute feature_pass(const Head& head, const at::Generator* random);
     /// Its name, and its file if it has one.
     [[nodiscard]] std::string described() const;
     void compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,
@@ -86,6 +94,7 @@ private:
     ModuleFactory factory_;
     bool given_ = false, trained_ = false;
     std::uint64_t seed_ = 0;
+    std::optional<at::Device> device_;
     std::unique_ptr<State> state_;
     std::function<std::shared_ptr<Network>()> find_backbone_;
     std::uint64_t revision_ = next_revision(), cached_revision_ = 0;
