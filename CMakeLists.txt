@@ -34,6 +34,8 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-semantic-interposition)
 # The command and programs without networks start several times faster if they never load LibTorch.
 add_link_options(LINKER:--as-needed)
 
+include(tests/sanitizers.cmake)
+
 # The build tree is laid out like an installation. The Prolog library and its shared objects form an SWI-Prolog pack.
 set(HUNCH_PACK share/swi-prolog/pack/hunch)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -30,7 +30,7 @@ configure_file(../pack.pl ${pack}/pack.pl COPYONLY)
 # Compiling the library at every start would take longer than most queries.
 list(TRANSFORM library PREPEND ${pack}/prolog/ OUTPUT_VARIABLE copies)
 add_custom_command(OUTPUT ${pack}/prolog/hunch.qlf
-  COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs --on-error=status --on-warning=status -g compile_library -t halt
+  COMMAND ${swipl} -f none --no-packs --on-error=status --on-warning=status -g compile_library -t halt
     -l ${CMAKE_CURRENT_SOURCE_DIR}/compile_library.pl -- ${pack}/prolog
   DEPENDS ${copies} compile_library.pl hunch_core hunch_neural)
 add_custom_target(hunch_library ALL DEPENDS ${pack}/prolog/hunch.qlf)

@@ -38,7 +38,7 @@ endforeach()
 file(GLOB suites CONFIGURE_DEPENDS prolog/*.plt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
-  add_test(NAME ${name} COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs --on-error=status --on-warning=status
+  add_test(NAME ${name} COMMAND ${swipl} -f none --no-packs --on-error=status --on-warning=status
     -p library=${PROJECT_BINARY_DIR}/${HUNCH_PACK}/prolog -p hunch_bin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
     -g run_tests -t halt -l ${suite})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT LANG=C.UTF-8)
