@@ -1,5 +1,6 @@
 #include "engine/atomic_file.hpp"
 
+#include "engine/chunks.hpp"
 #include "engine/error.hpp"
 
 #include <unistd.h>
@@ -37,7 +38,10 @@ void AtomicFile::check(bool succeeded) const {
     }
 }
 
-void AtomicFile::write(const void* data, std::size_t size) { check(std::fwrite(data, 1, size, file_) == size); }
+void AtomicFile::write(const void* data, std::size_t size) {
+    for_each_chunk(std::span(static_cast<const char*>(data), size),
+                   [&](auto part) { check(std::fwrite(part.data(), 1, part.size(), file_) == part.size()); });
+}
 
 void AtomicFile::commit() {
     check(std::fflush(file_) == 0 && fsync(fileno(file_)) == 0);

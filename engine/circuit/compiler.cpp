@@ -26,7 +26,9 @@ std::size_t common_prefix(std::span<const Formula> left, std::span<const Formula
 
 Diagrams::Id Compiler::compile(Formula formula) {
     try {
+        InterruptTimer timer;
         for (const Component& component : prepare(formula)) {
+            timer.tick();
             if (component.is_cycle) {
                 compile_cycle(component.members);
             } else {
@@ -215,6 +217,7 @@ std::vector<Diagrams::Id> Compiler::least_fixpoint(std::span<const Formula> memb
     // Sweeping back and forth carries truth along paths of either direction.
     bool changed = true;
     for (bool backwards = true; changed; backwards = !backwards) {
+        check_interrupt();
         changed = false;
         for (std::size_t step = 0; step < members.size(); ++step) {
             const std::size_t index = backwards ? members.size() - 1 - step : step;
@@ -237,13 +240,18 @@ Circuit Compiler::flatten(std::span<const Id> roots) {
     };
     std::ranges::for_each(roots, visit);
     std::size_t edge_count = 0;
+    InterruptTimer timer;
     for (std::size_t next = 2; next < nodes.size(); ++next) {
+        timer.tick();
         for (const auto& edge : diagrams_.edges(nodes[next])) {
             visit(edge.child);
             ++edge_count;
         }
     }
-    std::ranges::sort(nodes, {}, [&](Id id) { return std::pair(diagrams_.rank(id), id); });
+    std::ranges::sort(nodes, {}, [&](Id id) {
+        timer.tick();
+        return std::pair(diagrams_.rank(id), id);
+    });
     for (std::uint32_t index = 0; index < nodes.size(); ++index) {
         flat_index_[nodes[index]] = index;
     }
@@ -253,6 +261,7 @@ Circuit Compiler::flatten(std::span<const Id> roots) {
     circuit.first_edge.reserve(nodes.size() + 1);
     std::uint32_t first_weight = 0;
     for (std::uint32_t index = 2; index < nodes.size(); ++index) {
+        timer.tick();
         if (const auto rank = diagrams_.rank(nodes[index]); rank != diagrams_.rank(nodes[index - 1])) {
             first_weight = static_cast<std::uint32_t>(circuit.weight_count());
             circuit.layers.push_back({.variable = variable_at(rank),

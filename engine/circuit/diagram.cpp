@@ -125,10 +125,10 @@ Diagrams::Id Diagrams::apply(Id left, Id right) {
             remember({.left = frame.left.id, .right = frame.right.id, .result = result, .operation = operation});
             results_.resize(frame.first_result);
             frames_.pop_back();
+            timer_.tick();
             if (frames_.empty()) {
                 return result;
             }
-            timer_.tick();
         }
         if (result != bottom) {
             results_.push_back({.outcome = frames_.back().outcome - 1, .child = result});

@@ -47,7 +47,9 @@ template <class Semiring>
 void Marginals::send_flow(std::uint32_t from, std::span<const double> weights, std::span<double> result) {
     flows_.assign(values_.size(), 0);
     flows_[from] = 1;
+    InterruptTimer timer;
     for (std::uint32_t node = from; node > Circuit::true_node; --node) {
+        timer.tick();
         if (flows_[node] == 0) {
             continue;
         }

@@ -5,6 +5,8 @@
 
 #include "engine/circuit/order.hpp"
 
+#include "engine/interrupt.hpp"
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
@@ -34,7 +36,9 @@ struct Hypergraph {
 Hypergraph make_hypergraph(const Graph& graph, std::span<const Formula> atoms) {
     Hypergraph result;
     boost::unordered_flat_map<std::uint32_t, Index> vertex_of;
+    InterruptTimer timer;
     const auto attach = [&](Formula formula) {
+        timer.tick();
         if (graph.is_literal(formula)) {
             formula = graph.literal(graph.variable_of(formula), 0);
         }
@@ -80,7 +84,8 @@ Sweep depth_first_sweep(const Hypergraph& graph) {
             }
         }
     };
-    for (expand(0); !stack.empty();) {
+    InterruptTimer timer;
+    for (expand(0); !stack.empty(); timer.tick()) {
         sweep.push_back(stack.back());
         stack.pop_back();
         std::ranges::for_each(graph.edges[sweep.back()] | std::views::reverse, expand);
@@ -121,7 +126,7 @@ Sweep greedy_sweep(const Hypergraph& graph, std::int64_t age_sign) {
     for (const Index edge : graph.vertices[0].edges) {
         candidates.emplace(std::numeric_limits<std::int64_t>::max(), --growth[edge], edge);
     }
-    while (!candidates.empty()) {
+    for (InterruptTimer timer; !candidates.empty(); timer.tick()) {
         const Index edge = std::get<2>(candidates.top());
         candidates.pop();
         if (taken[edge]) {
@@ -147,7 +152,9 @@ double cost_of(const Hypergraph& graph, const Sweep& sweep) {
     std::vector<std::size_t> seen(graph.vertices.size());
     double cost = 0;
     double frontier = 0;
+    InterruptTimer timer;
     for (const Index edge : sweep) {
+        timer.tick();
         for (const Index vertex : graph.edges[edge]) {
             frontier += seen[vertex]++ == 0 ? 1 : 0;
             frontier -= seen[vertex] == graph.vertices[vertex].edges.size() ? 1 : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/circuit/circuit.hpp"
+#include "engine/interrupt.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -42,7 +43,9 @@ void evaluate(const Circuit& circuit, std::span<const double> weights, std::vect
     values.resize(circuit.node_count());
     values[Circuit::false_node] = Semiring::zero;
     values[Circuit::true_node] = Semiring::one;
+    InterruptTimer timer;
     for (std::size_t node = 2; node < values.size(); ++node) {
+        timer.tick();
         double sum = Semiring::zero;
         for (const auto& edge : circuit.edges_of(node)) {
             sum = Semiring::plus(sum, Semiring::times(weights[edge.weight], values[edge.child]));

@@ -60,6 +60,7 @@ private:
         index_of_.clear();
         Moves& moves = steps.emplace_back();
         for (Weighted& from : std::exchange(states_, {})) {
+            check_interrupt(); // each costs as much as the ground program is large
             if (sketch_.residuals_.reads(from.open, step)) {
                 for (std::uint32_t outcome = 0; outcome < probabilities.size(); ++outcome) {
                     moves.targets.push_back(place(sketch_.residuals_.assign(from.open, step, outcome),
@@ -70,7 +71,6 @@ private:
             }
             moves.first.push_back(static_cast<std::uint32_t>(moves.targets.size()));
         }
-        check_interrupt();
     }
 
     void narrow(std::size_t width) {

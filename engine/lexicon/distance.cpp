@@ -207,6 +207,7 @@ std::vector<Edit> edits(std::span<const Symbol> from, std::span<const Symbol> to
     const AnyEdits automaton{&query};
     std::vector<AnyEdits::State> table{automaton.start()};
     for (const Symbol symbol : from) {
+        check_interrupt();
         table.push_back(table.back());
         automaton.step(table.back(), symbol);
     }

@@ -1,6 +1,7 @@
 #include "engine/lexicon/lexicon.hpp"
 
 #include "engine/error.hpp"
+#include "engine/interrupt.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -23,7 +24,9 @@ void WordList::add(std::span<const Symbol> word) {
 Trie::Trie(const WordList& words, std::span<const Entry> sorted, Direction direction) : direction_(direction) {
     std::vector<std::span<const Entry>> below{sorted};
     nodes_.push_back({.letter = 0, .depth = 0, .first_child = 0, .entry = sorted.front()});
+    InterruptTimer timer;
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
+        timer.tick();
         const std::uint32_t depth = nodes_[at].depth;
         nodes_[at].first_child = static_cast<std::uint32_t>(nodes_.size());
         auto rest = below[at].subspan(words[nodes_[at].entry].size() == depth ? 1 : 0);
@@ -47,7 +50,9 @@ Trie::Trie(const WordList& words, std::span<const Entry> sorted, Direction direc
 }
 
 Lexicon::Lexicon(WordList words) : words_(std::move(words)) {
+    InterruptTimer timer;
     for (Symbol& symbol : words_.symbols_) {
+        timer.tick();
         const auto [known, is_new] = letters_.try_emplace(symbol, static_cast<Letter>(alphabet_.size()));
         if (is_new) {
             alphabet_.push_back(symbol);

@@ -18,7 +18,6 @@ void read_lines(const std::filesystem::path& path, const std::function<void(cons
     InterruptTimer timer;
     std::size_t number = 0;
     for (std::string bytes; std::getline(file, bytes);) {
-        timer.tick();
         const auto not_text = [&] {
             fail("{}:{}: this is not UTF-8 text; save the file as UTF-8", path.string(), number + 1);
         };
@@ -37,6 +36,7 @@ void read_lines(const std::filesystem::path& path, const std::function<void(cons
         for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
             end = text.find(U'\r', start);
             ++number;
+            timer.tick();
             const auto line =
                 boost::trim_copy_if(text.substr(start, end - start), boost::is_any_of(U" \t\u00a0\ufeff"));
             if (!line.empty()) {

@@ -292,7 +292,9 @@ double total_log_probability(std::span<const Candidate> candidates) {
 void add_targets(const Lexicon& lexicon, const Recognition& recognition, std::span<const Candidate> candidates,
                  std::span<double> targets) {
     const double total = total_log_probability(candidates);
+    InterruptTimer timer;
     for (const auto& [entry, log_probability] : candidates) {
+        timer.tick();
         recognition.add_targets(lexicon.word(entry), std::exp(log_probability - total), targets);
     }
 }

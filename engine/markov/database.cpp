@@ -58,7 +58,7 @@ public:
 
 private:
     [[noreturn]] void refuse() const {
-        fail("{}:{}: expected an atom such as Friends(Anna, Bob), and found: {}", file_, line_,
+        fail("{}:{}: expected an atom such as Friends(Anna, Bob), and found: {:.200}", file_, line_,
              start_.substr(0, start_.find_first_of("\r\n")));
     }
 
@@ -68,11 +68,15 @@ private:
         return passed;
     }
 
+    void pass_byte() {
+        const char byte = advance(1).front();
+        next_line_ += byte == '\n' || (byte == '\r' && !rest_.starts_with('\n')) ? 1 : 0;
+    }
+
     void skip_layout() {
         while (!rest_.empty()) {
             if (const char byte = rest_.front(); byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n') {
-                next_line_ += byte == '\n' ? 1 : 0;
-                advance(1);
+                pass_byte();
             } else if (rest_.starts_with("//")) {
                 advance(rest_.find_first_of("\r\n"));
             } else if (rest_.starts_with("/*")) {
@@ -80,7 +84,9 @@ private:
                 if (end == std::string_view::npos) {
                     fail("{}:{}: this comment does not end", file_, next_line_);
                 }
-                next_line_ += static_cast<std::size_t>(std::ranges::count(advance(end + 2), '\n'));
+                for (std::size_t count = 0; count < end + 2; ++count) {
+                    pass_byte();
+                }
             } else {
                 return;
             }
@@ -95,7 +101,7 @@ private:
     std::string_view name() {
         skip_layout();
         if (rest_.starts_with('"')) {
-            const std::size_t end = rest_.find_first_of("\"\n", 1);
+            const std::size_t end = rest_.find_first_of("\"\r\n", 1);
             if (end == std::string_view::npos || rest_[end] != '"') {
                 refuse();
             }

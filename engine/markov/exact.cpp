@@ -29,7 +29,7 @@ std::vector<std::uint32_t> narrow_order(const Network& network, const Occurrence
     std::vector<std::uint32_t> decided(network.clause_count()), order;
     std::vector<bool> placed(count);
     std::priority_queue<std::tuple<std::int64_t, std::size_t, std::uint32_t>> queue;
-    while (order.size() < count) {
+    for (InterruptTimer timer; order.size() < count; timer.tick()) {
         if (queue.empty()) {
             queue.emplace(0, 0, std::ranges::max_element(gain) - gain.begin());
         }

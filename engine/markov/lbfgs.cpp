@@ -62,7 +62,6 @@ bool minimise(const Objective& objective, std::span<const double> curvature, std
     double value = objective(point, gradient);
     std::deque<Update> history;
     for (std::size_t done = 0; done < iterations; ++done) {
-        check_interrupt();
         const Vector direction = ascent(gradient, history, curvature);
         const double promise = dot(direction, gradient), negligible = tolerance * std::max(1.0, std::abs(value));
         // Bisects for the weak Wolfe conditions.
@@ -71,6 +70,7 @@ bool minimise(const Objective& objective, std::span<const double> curvature, std
             if (length * promise <= negligible) {
                 return true;
             }
+            check_interrupt();
             next = point;
             add(next, -length, direction);
             next_value = objective(next, next_gradient);

@@ -1,5 +1,6 @@
 #include "engine/markov/learner.hpp"
 
+#include "engine/interrupt.hpp"
 #include "engine/markov/grounder.hpp"
 #include "engine/markov/lbfgs.hpp"
 #include "engine/markov/solver.hpp"
@@ -132,11 +133,13 @@ void Learner::add_expectation(const Partial& database, Random& random, PseudoLik
     std::vector<World> worlds(draws, observed_world(database.observed));
     std::vector<std::size_t> strata(draws);
     std::iota(strata.begin(), strata.end(), 0);
+    InterruptTimer timer;
     for (std::uint32_t variable = 0; variable < network.variable_count(); ++variable) {
         const std::uint32_t first = network.first_atom[variable], width = network.width(variable);
         if (database.observed[first] != Observation::unobserved) {
             continue;
         }
+        timer.tick();
         std::ranges::shuffle(strata, random);
         const double shift = uniform(random);
         for (std::size_t draw = 0; draw < draws; ++draw) {

@@ -29,7 +29,9 @@ public:
             // Products of tiny shares would be subnormal, which is slow.
             shares_[(literal % 2 * atoms) + (literal / 2)] = false_share[literal] < 1e-30 ? 0 : false_share[literal];
         }
+        InterruptTimer timer;
         for (const Bundle& bundle : network_.bundles) {
+            timer.tick();
             add(bundle);
         }
         return pulls_;
@@ -110,6 +112,7 @@ private:
         const double own = std::exchange(false_share_[literal], 1);
         double sum = 0;
         for (const std::uint32_t clause : occurrences_.of(literal)) {
+            timer_.tick();
             double weight = network_.weights[clause];
             for (const Literal other : network_.clause(clause)) {
                 weight *= false_share_[other];
@@ -123,6 +126,7 @@ private:
     template <class Pull>
     double update(std::uint32_t variable, const Pull& pull_on) {
         const std::uint32_t first = network_.first_atom[variable], width = network_.width(variable);
+        timer_.tick();
         scores_.assign(network_.values(variable), 0);
         for (std::uint32_t index = 0; index < width; ++index) {
             scores_[index] = network_.bias[first + index] + pull_on(first + index);
@@ -158,6 +162,7 @@ private:
     std::vector<Pace> paces_;         // by atom, if there are bundles
     std::vector<double> false_share_; // by literal
     std::vector<double> scores_;
+    InterruptTimer timer_;
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "engine/markov/network.hpp"
 
+#include "engine/interrupt.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -92,7 +94,9 @@ Occurrences::Occurrences(const Network& network)
         ++first_[literal + 2];
     }
     std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    InterruptTimer timer;
     for (std::uint32_t clause = 0; clause < network.clause_count(); ++clause) {
+        timer.tick();
         for (const Literal literal : network.clause(clause)) {
             clauses_[first_[literal + 1]++] = clause;
         }

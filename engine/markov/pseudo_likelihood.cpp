@@ -1,5 +1,7 @@
 #include "engine/markov/pseudo_likelihood.hpp"
 
+#include "engine/interrupt.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -34,6 +36,7 @@ void PseudoLikelihood::add_world(const Template& model, const Occurrences& occur
             std::ranges::count_if(network.clause(clause), [&](Literal literal) { return holds(literal, world); }));
     }
     Terms terms;
+    InterruptTimer timer;
     // Collects what flipping the atom gains, and says whether it leaves the hard clauses as they are.
     const auto flip = [&](std::uint32_t atom) {
         const Literal gained = positive(atom) + world[atom];
@@ -41,6 +44,7 @@ void PseudoLikelihood::add_world(const Template& model, const Occurrences& occur
         terms.emplace_back(Template::fixed, sign_of(gained) * network.bias[atom]);
         for (const std::uint32_t own : {0U, 1U}) {
             for (const std::uint32_t clause : occurrences.of(gained ^ own)) {
+                timer.tick();
                 if (true_count[clause] == own) {
                     legal = legal && network.weights[clause] != hard;
                     terms.emplace_back(model.parameters[clause], (own == 0 ? 1 : -1) * network.weights[clause]);
@@ -54,6 +58,7 @@ void PseudoLikelihood::add_world(const Template& model, const Occurrences& occur
     for (std::uint32_t variable = 0; variable < network.variable_count(); ++variable) {
         const std::uint32_t first = network.first_atom[variable], width = network.width(variable);
         const std::uint32_t present = network.value_in(world, variable);
+        timer.tick();
         row.clear();
         for (std::uint32_t value = 0; value < network.values(variable); ++value) {
             terms.clear();
@@ -71,7 +76,9 @@ void PseudoLikelihood::add_world(const Template& model, const Occurrences& occur
 double PseudoLikelihood::evaluate(std::span<const double> parameters, std::span<double> gradient) const {
     double loss = 0;
     std::vector<double> scores;
+    InterruptTimer timer;
     for (const auto& [row, count] : rows_) {
+        timer.tick();
         scores.assign(1, 0);
         double score = 0;
         for (const auto& [parameter, amount] : row) {

@@ -110,6 +110,7 @@ private:
 
     /// Says whether every kept clause can still hold.
     bool assign(std::uint32_t variable, std::uint32_t value) {
+        timer_.tick();
         bool possible = true;
         values_[variable] = value;
         for (std::uint32_t index = 0; index < network_.width(variable); ++index) {
@@ -206,6 +207,7 @@ private:
 
     void redraw(std::uint32_t variable, std::span<double> sums) {
         const std::uint32_t first = network_.first_atom[variable], width = network_.width(variable);
+        timer_.tick();
         scores_.assign(network_.values(variable), 0);
         for (std::uint32_t index = 0; index < width; ++index) {
             // Hard clauses pull one way only, since the present world satisfies them.
@@ -238,6 +240,7 @@ private:
     std::vector<std::uint8_t> taken_; // by variable
     std::vector<std::uint32_t> order_, block_, before_, drawn_, path_;
     std::vector<double> scores_;
+    InterruptTimer timer_;
 };
 
 } // namespace

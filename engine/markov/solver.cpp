@@ -1,5 +1,6 @@
 #include "engine/markov/solver.hpp"
 
+#include "engine/interrupt.hpp"
 #include "engine/markov/exact.hpp"
 #include "engine/markov/grounder.hpp"
 #include "engine/markov/mean_field.hpp"
@@ -25,7 +26,9 @@ constexpr std::size_t foresight = 32;
 template <class Replacement, class Visit>
 void for_each_remainder(const Network& network, const Replacement& replacement, const Visit& visit) {
     std::vector<Literal> rest;
+    InterruptTimer timer;
     for (std::uint32_t clause = 0; clause < network.clause_count(); ++clause) {
+        timer.tick();
         rest.clear();
         bool satisfied = false;
         for (const Literal literal : network.clause(clause)) {
@@ -48,7 +51,9 @@ Estimate of_world(Method method, const World& world) {
 Estimate solve_independent(const Network& network, bool best_world) {
     Estimate estimate{.probabilities = std::vector<double>(network.atom_count())};
     std::vector<double> scores;
+    InterruptTimer timer;
     for (std::uint32_t variable = 0; variable < network.variable_count(); ++variable) {
+        timer.tick();
         const std::uint32_t first = network.first_atom[variable], width = network.width(variable);
         scores.assign(network.values(variable), 0);
         std::copy_n(network.bias.begin() + first, width, scores.begin());
@@ -119,7 +124,9 @@ void Solver::split(Network network) {
     }
 
     std::vector<std::uint32_t> component_of(count);
+    InterruptTimer timer;
     for (std::uint32_t variable = 0; variable < count; ++variable) {
+        timer.tick();
         std::uint32_t& component = component_of[sets.find_set(variable)];
         if (linked[variable] && component == 0) {
             component = static_cast<std::uint32_t>(components_.size());
@@ -160,6 +167,7 @@ void Solver::split(Network network) {
 }
 
 Estimate Solver::solve(std::uint32_t component) {
+    check_interrupt();
     Network& network = components_[component].network;
     if (component == 0) {
         return solve_independent(network, settings_.best_world);

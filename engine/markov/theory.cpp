@@ -1,5 +1,7 @@
 #include "engine/markov/theory.hpp"
 
+#include "engine/interrupt.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -152,7 +154,9 @@ const Relation& Theory::add_unknown(const Unknown& unknown) {
     }
     const bool is_exclusive = std::ranges::count(unknown.exclusive, true) > 0;
     std::vector<Literal> cells(size, falsity);
+    InterruptTimer timer;
     for (std::size_t cell = 0; cell < size; cell += rivals) {
+        timer.tick();
         if (!is_exclusive) {
             cells[cell] = add_free(*this, unknown.is_target, seen[cell]);
         } else if (!add_exclusive(*this, unknown.is_target, std::span(seen).subspan(cell, rivals),

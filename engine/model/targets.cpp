@@ -1,6 +1,7 @@
 #include "engine/model/targets.hpp"
 
 #include "engine/circuit/assignments.hpp"
+#include "engine/interrupt.hpp"
 #include "engine/lexicon/search.hpp"
 
 #include <algorithm>
@@ -60,6 +61,7 @@ double Targets::from_circuit(Method method, const Circuit& circuit, std::span<co
 
     std::ranges::fill(targets, 0);
     Assignments assignments(circuit, probabilities, Plan::first_answer, Assignments::Kind::partial);
+    InterruptTimer timer;
     double log_best = 0;
     double mass = 0; // relative to the best
     for (std::size_t count = 0; count < method.assignments; ++count) {
@@ -67,6 +69,7 @@ double Targets::from_circuit(Method method, const Circuit& circuit, std::span<co
         if (!found) {
             break;
         }
+        timer.tick();
         log_best = count == 0 ? found->log_probability : log_best;
         const double share = std::exp(found->log_probability - log_best);
         mass += share;

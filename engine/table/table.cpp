@@ -24,9 +24,16 @@ std::string content_of(const std::filesystem::path& path) {
     if (size > largest_file) {
         fail("{}: too large: the limit for a text table is 16 GiB; save it as a NumPy file", path.string());
     }
-    std::string text(size, '\0');
-    if (!file.read(text.data(), std::ssize(text))) {
-        fail("{}: can't read the file", path.string());
+    constexpr std::uintmax_t chunk = 1U << 24U;
+    std::string text;
+    text.reserve(size);
+    while (text.size() < size) {
+        check_interrupt();
+        const std::size_t at = text.size();
+        text.resize(std::min(size, at + chunk));
+        if (!file.read(&text[at], static_cast<std::streamsize>(text.size() - at))) {
+            fail("{}: can't read the file", path.string());
+        }
     }
     return text;
 }

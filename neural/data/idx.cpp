@@ -1,7 +1,7 @@
 #include "neural/data/idx.hpp"
 
+#include "engine/chunks.hpp"
 #include "engine/error.hpp"
-#include "engine/interrupt.hpp"
 
 #include <ATen/ops/empty.h>
 #include <boost/endian/conversion.hpp>
@@ -118,9 +118,11 @@ at::Tensor read_idx(const std::filesystem::path& path) {
         fail("{}: {}, but more follow", name, promise);
     }
     if (const auto width = c10::elementSize(type); width > 1 && std::endian::native == std::endian::little) {
-        for (std::size_t at = 0; at < bytes.size(); at += width) {
-            std::ranges::reverse(bytes.subspan(at, width));
-        }
+        for_each_chunk(bytes, [&](std::span<std::byte> part) {
+            for (std::size_t at = 0; at < part.size(); at += width) {
+                std::ranges::reverse(part.subspan(at, width));
+            }
+        });
     }
     return tensor;
 }

@@ -2,8 +2,8 @@
 
 #include "neural/data/npy.hpp"
 
+#include "engine/chunks.hpp"
 #include "engine/error.hpp"
-#include "engine/interrupt.hpp"
 
 #include <ATen/ops/empty.h>
 #include <boost/regex.hpp>
@@ -68,11 +68,7 @@ public:
         }
         const auto all = at::empty(is_fortran_ ? std::vector(shape_.rbegin(), shape_.rend()) : shape_, type_);
         const std::span bytes(static_cast<char*>(all.data_ptr()), all.nbytes());
-        constexpr std::size_t chunk = 1U << 24U;
-        for (std::size_t at = 0; at < bytes.size(); at += chunk) {
-            check_interrupt();
-            read_bytes(static_cast<std::int64_t>(at), bytes.subspan(at, std::min(chunk, bytes.size() - at)));
-        }
+        for_each_chunk(bytes, [&](std::span<char> part) { read_bytes(part.data() - bytes.data(), part); });
         std::vector<std::int64_t> reversed(shape_.size());
         std::iota(reversed.rbegin(), reversed.rend(), 0);
         return widened(is_fortran_ ? all.permute(reversed) : all);
@@ -85,6 +81,9 @@ private:
         if (!start.starts_with("\x93NUMPY")) {
             fail("{}: not a NumPy .npy file{}", path_.string(),
                  start.starts_with("PK") ? ", but an archive such as .npz; save one array with numpy.save" : "");
+        }
+        if (start[6] < 1 || start[6] > 3) {
+            fail("{}: it has version {:d} of NumPy's format, and hunch reads 1 to 3", path_.string(), start[6]);
         }
         std::uint32_t size = 0;
         file_.read(reinterpret_cast<char*>(&size), start[6] == 1 ? 2 : 4);
@@ -106,17 +105,16 @@ private:
                  path_.string());
         }
         if (!regex_search(header, order, boost::regex(R"('fortran_order':\s*(True|False))")) ||
-            !regex_search(header, shape, boost::regex(R"('shape':\s*\(((\d{1,18}\b,?\s*)*)\))"))) {
+            !regex_search(header, shape, boost::regex(R"('shape':\s*\(\s*((?:\d{1,18}L?\b\s*+,?\s*+){0,64})\))"))) {
             fail("{}: damaged: its header gives no order or no shape", path_.string());
         }
         type_ = types.at(type[2]);
         is_big_endian_ = type[1] == ">";
         is_fortran_ = order[1] == "True";
         bytes_ = static_cast<double>(c10::elementSize(type_));
-        std::istringstream sizes(shape[1]);
-        for (std::int64_t size = 0; sizes >> size; sizes.ignore()) {
-            shape_.push_back(size);
-            bytes_ *= static_cast<double>(size);
+        const boost::regex digits(R"(\d+)");
+        for (boost::sregex_iterator size(shape[1].first, shape[1].second, digits), end; size != end; ++size) {
+            bytes_ *= static_cast<double>(shape_.emplace_back(std::stoll(size->str())));
         }
         if (shape_.empty() || shape_.size() > most_dimensions) {
             fail("{}: the array has {} dimensions, and a data set has 1 to {}", path_.string(), shape_.size(),
@@ -126,8 +124,12 @@ private:
 
     void read_bytes(std::int64_t offset, std::span<char> into) const {
         const std::scoped_lock lock(mutex_);
+        file_.clear(); // a failure may have been a passing one
         if (!file_.seekg(start_ + offset).read(into.data(), std::ssize(into))) {
             fail("{}: can't read the file", path_.string());
+        }
+        if (type_ == at::kBool) { // NumPy takes any other byte as true, and C++ must never see one
+            std::ranges::replace_if(into, [](char byte) { return byte != 0; }, 1);
         }
         const auto width = c10::elementSize(type_);
         for (std::size_t at = 0; is_big_endian_ && at < into.size(); at += width) {
@@ -136,8 +138,15 @@ private:
     }
 
     /// LibTorch has few operations on wide unsigned types.
-    static at::Tensor widened(const at::Tensor& rows) {
-        return c10::isBarebonesUnsignedType(rows.scalar_type()) ? rows.to(at::kLong) : rows;
+    [[nodiscard]] at::Tensor widened(const at::Tensor& rows) const {
+        if (!c10::isBarebonesUnsignedType(type_)) {
+            return rows;
+        }
+        auto wide = rows.to(at::kLong);
+        if (type_ == at::kUInt64 && wide.lt(0).any().item<bool>()) {
+            fail("{}: it has a number of 2^63 or more; save it with astype('float64')", path_.string());
+        }
+        return wide;
     }
 
     std::filesystem::path path_;

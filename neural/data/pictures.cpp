@@ -30,13 +30,13 @@ std::string_view stem_of(std::string_view name) {
 
 /// `above` has the folders on the way here, as a link may lead back to one of them.
 void list(const fs::path& folder, const std::string& prefix, std::vector<fs::path> above, Listing& listing) {
-    check_interrupt();
     const auto real = canonical(folder);
     if (std::ranges::count(above, real) != 0) {
         return;
     }
     above.push_back(real);
     for (const auto& entry : fs::directory_iterator(folder)) {
+        check_interrupt();
         const auto name = entry.path().filename().string();
         if (name.starts_with('.') || name == "__MACOSX") {
             continue;
@@ -77,7 +77,11 @@ Pictures::Pictures(fs::path folder, std::vector<std::string> files, Format forma
       kept_(files_.size()), memory_left_(memory) {
     format_.channels_last = false;
     std::iota(by_ending_.begin(), by_ending_.end(), 0);
-    std::ranges::stable_sort(by_ending_, ends_before, [&](std::int64_t row) { return stem_of(files_[row]); });
+    InterruptTimer timer;
+    std::ranges::stable_sort(by_ending_, ends_before, [&](std::int64_t row) {
+        timer.tick();
+        return stem_of(files_[row]);
+    });
     shape_ = decode(0).sizes().vec();
 }
 

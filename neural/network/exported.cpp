@@ -5,13 +5,13 @@
 
 #include "engine/error.hpp"
 #include "neural/network/exported_graph.hpp"
+#include "neural/storage/json.hpp"
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
 #include <caffe2/serialize/inline_container.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 namespace hunch {
 
@@ -25,7 +25,7 @@ constexpr std::int64_t any_size = -1;
 
 json read_json(PyTorchStreamReader& archive, const std::string& name) {
     const auto [bytes, size] = archive.getRecord(name);
-    return json::parse(std::string_view(static_cast<const char*>(bytes.get()), size));
+    return parse_json(std::string_view(static_cast<const char*>(bytes.get()), size));
 }
 
 json read_program(PyTorchStreamReader& archive) {
@@ -115,6 +115,9 @@ private:
             } else if (kind != "constant_input") {
                 fail("it has an input that is no tensor: {}", input.dump());
             }
+        }
+        if (most_rows_ < fewest_rows_ || most_rows_ < 1) {
+            fail("it takes no batch of any size");
         }
     }
 

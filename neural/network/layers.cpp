@@ -21,6 +21,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace hunch {
@@ -302,6 +303,17 @@ private:
     std::size_t at_ = 0;
 };
 
+/// Shapes may come from a model file, so they can be anything.
+void require_usable(const std::vector<RowShape>& shapes) {
+    const auto is_usable = [](const RowShape& shape) {
+        const double size = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+        return size >= 1 && size <= most_weights;
+    };
+    if (shapes.empty() || !std::ranges::all_of(shapes, is_usable)) {
+        fail("its inputs have the shapes {}, and each must hold 1 to {:.0f} numbers", shapes, most_weights);
+    }
+}
+
 /// A number is a vector of one, and a grey picture has one channel.
 RowShape with_channels(RowShape shape) {
     while (shape.size() > 3 && shape.front() == 1) {
@@ -344,6 +356,7 @@ at::Tensor join(const std::vector<at::Tensor>& arguments, const std::vector<RowS
 
 ModuleFactory layer_chain(std::vector<LayerSpec> layers) {
     return [layers = std::move(layers)](std::vector<RowShape> shapes, const at::Generator& random) {
+        require_usable(shapes);
         std::ranges::transform(shapes, shapes.begin(), with_channels);
         const auto joined = joined_shape(shapes);
         Builder builder(layers, joined, random);

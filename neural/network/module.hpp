@@ -26,6 +26,8 @@ struct Module {
     std::function<std::function<void()>()> checkpoint = {};
     /// It ends in a sigmoid, which neural facts must not apply a second time.
     bool squashes = false;
+    /// It has a sigmoid or a softmax somewhere in machine code, where nobody can watch it.
+    bool hides_squashing = false;
     NetworkOptions options = {};
     /// Where it was loaded from, for messages.
     std::string file = {};

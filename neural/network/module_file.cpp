@@ -4,12 +4,14 @@
 #include "neural/network/exported.hpp"
 #include "neural/network/torchscript.hpp"
 
+#include <boost/scope/defer.hpp>
 #include <caffe2/serialize/inline_container.h>
 #include <fmt/ranges.h>
 #include <torch/csrc/inductor/aoti_package/model_package_loader.h>
 #include <zlib.h>
 
 #include <fstream>
+#include <mutex>
 
 namespace hunch {
 
@@ -17,16 +19,36 @@ namespace {
 
 using caffe2::serialize::PyTorchStreamReader;
 
+/// Compiled code trusts the shapes of its inputs, and reads past their end, unless its first run finds this variable.
+/// It has no other switch. The variable must not stay, as the host and its child processes would see it.
+void run_first(const std::function<void()>& run) {
+    // NOLINTBEGIN(concurrency-mt-unsafe)
+    constexpr const char* name = "AOTI_RUNTIME_CHECK_INPUTS";
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    const char* const found = std::getenv(name);
+    const auto before = found == nullptr ? std::nullopt : std::optional<std::string>(found);
+    BOOST_SCOPE_DEFER[&] { before ? setenv(name, before->c_str(), 1) : unsetenv(name); };
+    setenv(name, "1", 1);
+    // NOLINTEND(concurrency-mt-unsafe)
+    run();
+}
+
 ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader& archive) {
     uLong checksum = 0;
+    bool squashes_somewhere = false;
     for (const auto& name : archive.getAllRecords()) {
         const auto [bytes, size] = archive.getRecord(name);
         checksum = crc32_z(checksum, static_cast<const Bytef*>(bytes.get()), size);
+        if (name.ends_with(".cpp")) { // kernels are named after their operators
+            const std::string_view code(static_cast<const char*>(bytes.get()), size);
+            squashes_somewhere =
+                squashes_somewhere || code.find("_sigmoid") != code.npos || code.find("__softmax") != code.npos;
+        }
     }
-    // Otherwise the compiled code trusts the shapes of its inputs, and reads past their end. It has no other switch.
-    setenv("AOTI_RUNTIME_CHECK_INPUTS", "1", 0); // NOLINT(concurrency-mt-unsafe)
     const auto loader = std::make_shared<torch::inductor::AOTIModelPackageLoader>(path.string());
-    const auto forward = [loader](std::vector<at::Tensor> arguments, const at::Generator*) {
+    const auto forward = [loader, first = std::make_shared<std::once_flag>()](std::vector<at::Tensor> arguments,
+                                                                              const at::Generator*) {
         const std::int64_t rows = arguments.front().size(0);
         for (auto& argument : arguments) {
             if (argument.requires_grad()) {
@@ -37,7 +59,10 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
         }
         std::vector<at::Tensor> outputs;
         try {
-            outputs = loader->run(arguments);
+            std::call_once(*first, run_first, [&] { outputs = loader->run(arguments); });
+            if (outputs.empty()) {
+                outputs = loader->run(arguments);
+            }
         } catch (const std::runtime_error& error) {
             fail("it refuses a batch of the shape {}: {}", arguments.front().sizes().vec(), error.what());
         }
@@ -46,7 +71,8 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
         }
         return rows == 1 ? outputs.front().slice(0, 0, 1) : outputs.front();
     };
-    return {.module = {.forward = forward, .tensors = {}}, .architecture = fmt::format("compiled({:08x})", checksum)};
+    return {.module = {.forward = forward, .tensors = {}, .hides_squashing = squashes_somewhere},
+            .architecture = fmt::format("compiled({:08x})", checksum)};
 }
 
 ModuleFile load_archive(const std::filesystem::path& path) {

@@ -4,6 +4,7 @@
 #include "engine/interrupt.hpp"
 #include "neural/data/dataset.hpp"
 #include "neural/network/outputs.hpp"
+#include "neural/network/squashing.hpp"
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/TensorOperators.h>
@@ -174,11 +175,30 @@ at::Tensor Network::forward(const Head& head, std::span<const Input> inputs, Fea
     if (!head.is_ctc && std::cmp_not_equal(logits.size(1), head.width())) {
         fail("{}: network {} has {} outputs, but {}", head.origin, described(), logits.size(1), expected_width(head));
     }
+    const bool squashed = is_squashed(logits, head, inputs);
     try {
-        return as_logits(logits, state_->module, given_, head, inputs);
+        return as_logits(logits, state_->module.options, squashed, given_, head, inputs);
     } catch (const Error& error) {
         fail("{}: network {} {}", head.origin, described(), error.what());
     }
+}
+
+bool Network::is_squashed(const at::Tensor& outputs, const Head& head, std::span<const Input> inputs) {
+    const Module& module = state_->module;
+    if (module.squashes || module.options.probabilities || !given_) {
+        return module.squashes;
+    }
+    auto known = squashes_.load();
+    if (!known) {
+        known = false;
+        if (is_within_0_and_1(outputs.detach().nan_to_num())) {
+            Features features(nullptr);
+            features.expect(*this, inputs);
+            known = ends_in_squashing(module, features.arguments(*this, head, inputs));
+        }
+        squashes_ = known;
+    }
+    return known.value_or(false);
 }
 
 at::Tensor Network::run_as_backbone(const Head& head, std::span<const Input> inputs, Features& features) {

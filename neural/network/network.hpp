@@ -5,6 +5,7 @@
 #include "neural/network/feature_cache.hpp"
 #include "neural/network/features.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -79,12 +80,15 @@ private:
     [[nodiscard]] bool is_frozen();
     /// Its name, and its file if it has one.
     [[nodiscard]] std::string described() const;
+    /// Whether these outputs for these inputs, and so all others, have been through a sigmoid or a softmax.
+    [[nodiscard]] bool is_squashed(const at::Tensor& outputs, const Head& head, std::span<const Input> inputs);
     void compute(const Head& head, std::span<const Input> inputs, std::span<const std::size_t> calls,
                  std::span<const Input> guesses, std::vector<double>& probabilities);
 
     std::string name_, architecture_;
     ModuleFactory factory_;
     bool given_ = false, trained_ = false;
+    std::atomic<std::optional<bool>> squashes_{std::nullopt};
     std::uint64_t seed_ = 0;
     std::unique_ptr<State> state_;
     std::function<std::shared_ptr<Network>()> find_backbone_;

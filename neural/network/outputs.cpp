@@ -29,11 +29,11 @@ std::optional<std::size_t> first_improper(std::span<const float> values, std::si
 
 } // namespace
 
-at::Tensor as_logits(const at::Tensor& output, const Module& module, bool suspect, const Head& head,
-                     std::span<const Input> inputs) {
+at::Tensor as_logits(const at::Tensor& output, const NetworkOptions& options, bool squashed, bool suspect,
+                     const Head& head, std::span<const Input> inputs) {
     const std::span values(output.const_data_ptr<float>(), static_cast<std::size_t>(output.numel()));
     const std::size_t width = head.is_fact ? 1 : head.width();
-    if (module.options.probabilities) {
+    if (options.probabilities) {
         if (const auto index = first_improper(values, width, rounding)) {
             const auto row = values.subspan(*index * width, width);
             fail("gives {} for {}, and these are not probabilities{}", row.first(std::min<std::size_t>(width, 10)),
@@ -44,15 +44,15 @@ at::Tensor as_logits(const at::Tensor& output, const Module& module, bool suspec
         return head.is_fact ? output.clamp_max(1).logit(1e-7) : output.add(1e-30).log();
     }
     if (head.is_fact) {
-        return module.squashes ? output.logit(1e-7) : output;
+        return squashed ? output.logit(1e-7) : output;
     }
     // A second softmax would flatten every prediction without a word. A few rows of logits may be near one by chance.
     constexpr std::size_t enough_rows = 8;
     const double tolerance = values.size() >= enough_rows * width ? rounding : 1e-5;
-    if (suspect && width > 1 && (module.squashes || !first_improper(values, width, tolerance))) {
+    if (suspect && width > 1 && (squashed || !first_improper(values, width, tolerance))) {
         fail("gives probabilities, and hunch expects logits: leave out its final {}, or say so with "
              "outputs(probabilities), scores(probabilities), or in C++ {{.probabilities = true}}",
-             module.squashes ? "sigmoid" : "softmax");
+             first_improper(values, width, rounding) ? "sigmoid" : "softmax");
     }
     return output;
 }

@@ -3,11 +3,11 @@
 #include "neural/storage/model_file.hpp"
 
 #include "engine/error.hpp"
+#include "neural/storage/json.hpp"
 #include "neural/storage/safetensors.hpp"
 
 #include <c10/core/GradMode.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <numeric>
 
@@ -68,8 +68,15 @@ std::unique_ptr<Network::State> matching_state(const Model::NetworkUse& use, con
     if (!saved.contains("inputs")) {
         return nullptr;
     }
-    auto state = network.blank_state(saved.at("inputs"));
+    std::vector<RowShape> inputs;
+    std::ranges::transform(saved.at("inputs"), std::back_inserter(inputs), sizes_in);
+    auto state = network.blank_state(inputs);
     state->base_rates = saved.value("base_rates", std::vector<double>());
+    for (const double rate : state->base_rates) {
+        if (rate != Network::untaught && (rate < 0 || rate > 1 + 1e-6)) {
+            fail("its network {} has the base rate {}", network.name(), rate);
+        }
+    }
     return state;
 }
 
@@ -108,12 +115,12 @@ Model::Instances read_instances(const std::string& text, const Model::Clause& cl
 }
 
 void load_content(const Safetensors& content, Model& model) {
-    const auto networks = json::parse(content.metadata.at(networks_key));
-    const auto probabilities = json::parse(content.metadata.at(probabilities_key));
+    const auto networks = parse_json(content.metadata.at(networks_key));
+    const auto probabilities = parse_json(content.metadata.at(probabilities_key));
     require_same_names("network", model.networks, networks);
     require_same_names("learnable clause", model.clauses, probabilities);
     const auto weights =
-        content.metadata.contains(weights_key) ? json::parse(content.metadata.at(weights_key)) : json::object();
+        content.metadata.contains(weights_key) ? parse_json(content.metadata.at(weights_key)) : json::object();
     auto rules = weights.get<decltype(model.rules)>();
     require_known_names("learnable rule", model.rules, weights); // a rule that was added since has its initial weight
 

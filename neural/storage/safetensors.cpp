@@ -3,10 +3,11 @@
 #include "neural/storage/safetensors.hpp"
 
 #include "engine/atomic_file.hpp"
+#include "engine/chunks.hpp"
 #include "engine/error.hpp"
+#include "neural/storage/json.hpp"
 
 #include <ATen/ops/empty.h>
-#include <nlohmann/json.hpp>
 
 #include <bit>
 #include <fstream>
@@ -20,7 +21,6 @@ static_assert(std::endian::native == std::endian::little);
 using nlohmann::json;
 
 constexpr std::uint64_t largest_header = 100'000'000; // the format's own limit
-constexpr int deepest_header = 8;
 constexpr const char* metadata_key = "__metadata__";
 
 using TypeName = std::pair<std::string_view, at::ScalarType>;
@@ -39,7 +39,7 @@ struct Entry {
     std::string name;
     at::ScalarType type;
     RowShape shape;
-    std::pair<std::uint64_t, std::uint64_t> offsets;
+    std::pair<std::int64_t, std::int64_t> offsets;
 };
 
 Entry parse_entry(const std::string& name, const json& fields) {
@@ -48,12 +48,16 @@ Entry parse_entry(const std::string& name, const json& fields) {
     if (type == type_names.end()) {
         fail("tensor {} has the unknown type {}", name, type_name);
     }
-    Entry entry{.name = name, .type = type->second, .shape = fields.at("shape"), .offsets = fields.at("data_offsets")};
+    const auto offsets = sizes_in(fields.at("data_offsets"));
+    Entry entry{.name = name,
+                .type = type->second,
+                .shape = sizes_in(fields.at("shape")),
+                .offsets = {offsets.at(0), offsets.at(1)}};
     auto bytes = static_cast<double>(c10::elementSize(entry.type));
     for (const auto extent : entry.shape) {
-        bytes *= extent < 0 ? std::numeric_limits<double>::quiet_NaN() : static_cast<double>(extent);
+        bytes *= static_cast<double>(extent);
     }
-    if (bytes != static_cast<double>(entry.offsets.second) - static_cast<double>(entry.offsets.first)) {
+    if (offsets.size() != 2 || bytes != static_cast<double>(offsets[1] - offsets[0])) {
         fail("the shape of tensor {} does not fit its offsets", name);
     }
     return entry;
@@ -68,12 +72,7 @@ Safetensors read_content(std::ifstream& file, std::uint64_t size) {
     }
     std::string text(header_size, ' ');
     file.read(text.data(), std::ssize(text));
-    const auto header = json::parse(text, [](int depth, json::parse_event_t, json&) {
-        if (depth > deepest_header) {
-            fail("its header is nested too deeply");
-        }
-        return true;
-    });
+    const auto header = parse_json(text);
 
     Safetensors content;
     std::vector<Entry> entries;
@@ -85,8 +84,8 @@ Safetensors read_content(std::ifstream& file, std::uint64_t size) {
         }
     }
     std::ranges::sort(entries, {}, &Entry::offsets);
-    const std::uint64_t data_size = size - prefix.size() - header_size;
-    std::uint64_t position = 0;
+    const auto data_size = static_cast<std::int64_t>(size - prefix.size() - header_size);
+    std::int64_t position = 0;
     for (const Entry& entry : entries) {
         if (entry.offsets.first != position) {
             fail("tensor {} overlaps another or follows a gap", entry.name);
@@ -95,7 +94,9 @@ Safetensors read_content(std::ifstream& file, std::uint64_t size) {
             fail("it is truncated inside tensor {}", entry.name);
         }
         const auto& tensor = content.tensors[entry.name] = at::empty(entry.shape, entry.type);
-        file.read(static_cast<char*>(tensor.data_ptr()), static_cast<std::streamsize>(tensor.nbytes()));
+        for_each_chunk(std::span(static_cast<char*>(tensor.data_ptr()), tensor.nbytes()),
+                       [&](std::span<char> part) { file.read(part.data(), std::ssize(part)); });
+        check_interrupt();
     }
     if (!file || position != data_size) {
         fail("its tensors take {} bytes, and it has {} for them", position, data_size);

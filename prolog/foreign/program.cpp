@@ -26,6 +26,18 @@ bool read_array(Term term, std::size_t depth, Array& array) {
     return regular;
 }
 
+/// Such as `img(img(...))`, which may even be cyclic.
+bool is_nested_deeply(Term term) {
+    for (std::size_t depth = 0; depth <= most_dimensions; ++depth) {
+        const Term inner;
+        if (PL_get_arg(1, term.handle(), inner.handle()) == 0) {
+            return false;
+        }
+        term = inner;
+    }
+    return true;
+}
+
 functor_t functor_of(Term term) {
     functor_t result = 0;
     return PL_is_compound(term.handle()) != 0 && PL_get_functor(term.handle(), &result) != 0 ? result : 0;
@@ -115,6 +127,9 @@ Input Program::input(Term term) const {
     require(PL_is_ground(term.handle()) != 0 || PL_instantiation_error(term.handle()) != 0);
     if (const auto dataset = datasets.find(functor_of(term)); dataset != datasets.end()) {
         if (const Term inner = term.argument(1); PL_is_compound(inner.handle()) != 0) {
+            if (is_nested_deeply(inner)) {
+                fail("an input of data set {} is nested more than {} deep", dataset->second->name(), most_dimensions);
+            }
             const Input other = input(inner);
             require(other.source || PL_instantiation_error(inner.handle()) != 0);
             return {.source = dataset->second->prepared(*other.source, other.row), .row = 0};

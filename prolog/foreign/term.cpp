@@ -1,7 +1,5 @@
 #include "prolog/foreign/term.hpp"
 
-#include <boost/scope/defer.hpp>
-
 namespace hunch::foreign {
 
 namespace {
@@ -43,10 +41,7 @@ Box& box_of(Term term) {
 }
 
 std::string text_of(Term term, unsigned conversions) {
-    // Prolog frees its text buffers only when a foreign predicate returns, and a host's call is none.
-    buf_mark_t mark = 0;
-    PL_mark_string_buffers(&mark);
-    BOOST_SCOPE_DEFER[&] { PL_release_string_buffers_from_mark(mark); };
+    const TextScope scope;
     char* bytes = nullptr;
     std::size_t length = 0;
     require(PL_get_nchars(term.handle(), &length, &bytes, conversions | REP_UTF8 | CVT_EXCEPTION | BUF_DISCARDABLE) !=
@@ -77,6 +72,7 @@ std::string Term::name() const {
 std::string Term::written() const { return text_of(*this, CVT_WRITEQ); }
 
 bool Term::unify(const std::string& text) const {
+    const TextScope scope;
     return PL_unify_chars(handle_, PL_ATOM | REP_UTF8, text.size(), text.data()) != 0;
 }
 
@@ -111,13 +107,19 @@ void read(Term term, double& value) { require(PL_get_float_ex(term.handle(), &va
 void read(Term term, std::string& value) { value = text_of(term, CVT_ATOM | CVT_STRING); }
 
 void read(Term term, std::filesystem::path& value) {
+    const TextScope scope;
     char* name = nullptr;
     require(PL_get_file_name(term.handle(), &name, PL_FILE_OSPATH) != 0);
     value = name;
 }
 
 functor_t functor(const char* name, std::size_t arity) {
-    return PL_new_functor(PL_new_atom_mbchars(REP_UTF8, static_cast<std::size_t>(-1), name), arity);
+    const TextScope scope;
+    const atom_t atom = PL_new_atom_mbchars(REP_UTF8, static_cast<std::size_t>(-1), name);
+    require(atom != 0);
+    const functor_t result = PL_new_functor(atom, arity);
+    PL_unregister_atom(atom); // the functor keeps it, and the count of references is of few bits
+    return result;
 }
 
 void raise(Term ball) {

@@ -2,6 +2,8 @@
 
 // Conversions between Prolog terms and C++ values. Each throws PendingException when Prolog has raised an error.
 
+#include "engine/interrupt.hpp"
+
 #include <SWI-Prolog.h>
 
 #include <concepts>
@@ -24,6 +26,19 @@ inline void require(bool succeeded) {
     }
 }
 
+/// Frees the text that Prolog hands out meanwhile. Prolog itself does so only when a foreign predicate returns, which a
+/// host's call is not, and it ends the process if a million texts wait for that.
+class TextScope {
+public:
+    TextScope() { PL_mark_string_buffers(&mark_); }
+    TextScope(const TextScope&) = delete;
+    TextScope& operator=(const TextScope&) = delete;
+    ~TextScope() { PL_release_string_buffers_from_mark(mark_); }
+
+private:
+    buf_mark_t mark_ = 0;
+};
+
 struct Atom {
     atom_t handle;
     [[nodiscard]] std::string text() const;
@@ -35,6 +50,12 @@ public:
     explicit Term(term_t handle) : handle_(handle) {}
 
     [[nodiscard]] term_t handle() const { return handle_; }
+    /// Another reference to the same term.
+    [[nodiscard]] Term copy() const {
+        const term_t other = PL_copy_term_ref(handle_);
+        require(other != 0);
+        return Term(other);
+    }
     /// Counts from 1.
     [[nodiscard]] Term argument(std::size_t index) const;
     [[nodiscard]] bool has_functor(functor_t functor) const { return PL_is_functor(handle_, functor) != 0; }
@@ -53,9 +74,10 @@ public:
     /// `visit` must not keep its term, which is reused.
     template <class Visit>
     void for_each(const Visit& visit) const {
-        const Term tail(PL_copy_term_ref(handle_));
+        require(PL_skip_list(handle_, 0, nullptr) != PL_CYCLIC_TERM || PL_type_error("list", handle_) != 0);
+        const Term tail = copy();
         const Term head;
-        while (PL_get_list(tail.handle_, head.handle_, tail.handle_) != 0) {
+        for (InterruptTimer timer; PL_get_list(tail.handle_, head.handle_, tail.handle_) != 0; timer.tick()) {
             visit(head);
         }
         require(PL_get_nil_ex(tail.handle_) != 0);
@@ -73,7 +95,7 @@ public:
     }
     template <class T>
     [[nodiscard]] bool unify(const std::vector<T>& values) const {
-        const Term tail(PL_copy_term_ref(handle_));
+        const Term tail = copy();
         const Term head;
         for (const T& value : values) {
             if (PL_unify_list(tail.handle_, head.handle_, tail.handle_) == 0 || !head.unify(value)) {

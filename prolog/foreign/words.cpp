@@ -40,6 +40,7 @@ Symbol symbol_of(Term term) {
                         number >= 0 && std::cmp_less(number, first_integer)) {
         return first_integer + static_cast<Symbol>(number);
     }
+    const TextScope scope;
     if (const auto text = characters_of(term, CVT_ATOM); text && text->size() == 1) {
         return std::bit_cast<Symbol>(text->front());
     }
@@ -73,11 +74,12 @@ Term term_of(Symbol symbol) {
 }
 
 Word word_of(Term term) {
+    const TextScope scope;
     if (const auto text = characters_of(term, CVT_ATOM | CVT_STRING)) {
         return {text->begin(), text->end()};
     }
     std::size_t length = 0;
-    require(PL_skip_list(term.handle(), 0, &length) != PL_CYCLIC_TERM || PL_type_error("list", term.handle()) != 0);
+    PL_skip_list(term.handle(), 0, &length);
     Word word;
     word.reserve(length);
     term.for_each([&](Term element) { word.push_back(symbol_of(element)); });

@@ -15,6 +15,8 @@ constexpr int deepest_nesting = 500; // lists don't count, as their tails are wa
 /// builds there a term that is the same wherever `visit` descends. False if it was stopped or went too deep.
 template <class Visitor>
 bool walk(term_t term, term_t copy, int depth, const Visitor& visit) {
+    static thread_local InterruptTimer timer; // a term that shares its parts may be exponentially large as a tree
+    timer.tick();
     const term_t argument = PL_new_term_refs(2);
     require(argument != 0);
     const term_t copied_argument = copy == 0 ? 0 : argument + 1;
@@ -45,7 +47,7 @@ bool walk(term_t term, term_t copy, int depth, const Visitor& visit) {
 template <class Visitor>
 bool rewrite(Term term, Term result, const Visitor& visit) {
     const Term copy;
-    return walk(PL_copy_term_ref(term.handle()), PL_copy_term_ref(copy.handle()), 0, visit) && result.unify(copy);
+    return walk(term.copy().handle(), copy.copy().handle(), 0, visit) && result.unify(copy);
 }
 
 bool abstract_rows(const Program& program, Term term, Term shape, Term row_list) {
@@ -62,7 +64,7 @@ bool abstract_rows(const Program& program, Term term, Term shape, Term row_list)
         }
         const auto [slot, is_new] = slots.try_emplace({preparer.get(), row->source.get(), row->row}, rows.size());
         if (is_new) {
-            rows.emplace_back(PL_copy_term_ref(subterm.handle()));
+            rows.push_back(subterm.copy());
         }
         require(PL_unify_functor(replacement.handle(), slot_functor()) != 0 &&
                 replacement.argument(1).unify(slot->second));
@@ -78,7 +80,7 @@ void define_all(const Definitions& define) {
     });
     define("fill_slots", [](Term row_list, Term shape, Term term) {
         std::vector<Term> rows;
-        row_list.for_each([&](Term row) { rows.emplace_back(PL_copy_term_ref(row.handle())); });
+        row_list.for_each([&](Term row) { rows.push_back(row.copy()); });
         return rewrite(shape, term, [&](Term subterm, Term replacement) {
             if (!subterm.has_functor(slot_functor())) {
                 return Visit::descend;
@@ -89,8 +91,7 @@ void define_all(const Definitions& define) {
     });
     define("free_of_rows", [](Program& program, Term term) {
         const std::shared_lock lock(program.mutex);
-        return PL_is_acyclic(term.handle()) != 0 &&
-               walk(PL_copy_term_ref(term.handle()), 0, 0, [&](Term subterm, Term) {
+        return PL_is_acyclic(term.handle()) != 0 && walk(term.copy().handle(), 0, 0, [&](Term subterm, Term) {
                    return program.looks_like_row(subterm) || subterm.has_functor(slot_functor()) ? Visit::stop
                                                                                                  : Visit::descend;
                });

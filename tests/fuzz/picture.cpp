@@ -1,0 +1,4 @@
+#include "neural/data/picture_file.hpp"
+#include "tests/fuzz/input.hpp"
+
+void fuzz(std::string_view bytes) { read_or_refuse(bytes, hunch::read_picture); }
