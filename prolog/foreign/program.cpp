@@ -134,13 +134,13 @@ Input Program::input(Term term) const {
             require(other.source || PL_instantiation_error(inner.handle()) != 0);
             return {.source = dataset->second->prepared(*other.source, other.row), .row = 0};
         }
-        fail("{} is out of range: data set {} has the rows 0 to {}", term.written(), dataset->second->name(),
+        fail("{} is out of range: data set {} has the rows 0 to {}", term.shown(), dataset->second->name(),
              dataset->second->size() - 1);
     }
     if (term.has_functor(host_tensor_functor())) {
-        fail("{} was lent for one query, which has ended; add it as a data set to keep it", term.written());
+        fail("{} was lent for one query, which has ended; add it as a data set to keep it", term.shown());
     }
-    fail("{:.200} is no input: it is neither a row of a declared data set nor an array of numbers", term.written());
+    fail("{:.200} is no input: it is neither a row of a declared data set nor an array of numbers", term.shown());
 }
 
 std::vector<Input> Program::inputs(Term list) const {

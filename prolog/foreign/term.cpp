@@ -71,6 +71,14 @@ std::string Term::name() const {
 
 std::string Term::written() const { return text_of(*this, CVT_WRITEQ); }
 
+std::string Term::shown() const {
+    const Term text, list;
+    require(list.unify(std::vector{compound("quoted", true), compound("max_depth", 12)}));
+    const Term goal = compound("format", compound("string", text), "~W", std::vector{*this, list});
+    require(PL_call(goal.handle(), nullptr) != 0);
+    return text.as<std::string>();
+}
+
 bool Term::unify(const std::string& text) const {
     const TextScope scope;
     return PL_unify_chars(handle_, PL_ATOM | REP_UTF8, text.size(), text.data()) != 0;

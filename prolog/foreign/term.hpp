@@ -63,6 +63,8 @@ public:
     [[nodiscard]] std::string name() const;
     /// As writeq/1 writes it.
     [[nodiscard]] std::string written() const;
+    /// The same for a message: only the start of a long, deep or cyclic term.
+    [[nodiscard]] std::string shown() const;
 
     template <class T>
     [[nodiscard]] T as() const {

@@ -61,7 +61,7 @@ std::string take_exception() {
         return text.as<std::string>();
     } catch (const foreign::PendingException&) {
         PL_clear_exception();
-        return ball.written();
+        return ball.shown();
     }
 }
 

@@ -197,8 +197,7 @@ first_derivation(Grounding, Owner, Seen, Packed, Conditions, Atom) :-
     (   trie_lookup(Seen, Packed, Known)
     ->  derive(Grounding, Known, Conditions),
         fail
-    ;   '$term_size'(Packed, _, Cells),
-        spend(Grounding, Owner, Cells),
+    ;   spend_on_term(Grounding, Owner, Packed),
         new_atom(Grounding, Owner, Atom),
         trie_insert(Seen, Packed, Atom),
         derive(Grounding, Atom, Conditions)

@@ -10,7 +10,7 @@
             % slots.cpp
             abstract_rows/4, fill_slots/3, free_of_rows/2,
             % grounding.cpp
-            grounding_new/1, grounding_allow/3, grounding_edges/2, spend/3, spend_here/2,
+            grounding_new/1, grounding_allow/3, grounding_edges/2, spend/3, spend_here/2, spend_on_term/3,
             new_atom/3, derive/3, simplified/3,
             strong_components/3, add_fixed_choice/4, add_learnable_choice/5, add_neural_choice/6,
             table_open/4, table_reopen/2, table_close/1, table_pending/3, table_read/2, table_complete/2,

@@ -70,6 +70,8 @@ goal_answers(Context, Module:Goal, Variables, Answers) :-
 replay_share(Ball, Divisor) :-
     (   Ball == hunch_signal(escaped)
     ->  Divisor = 1
+    ;   Ball = error(resource_error(hunch_nesting(_)), _)
+    ->  fail                                    % a replay at each level would take exponential time
     ;   ( Ball = hunch_signal(too_large(grounding, _)) ; Ball = error(resource_error(_), _) )
     ->  Divisor = 100
     ;   ( Ball = hunch_signal(raise(_)) ; Ball = hunch_signal(unfinished(_)) ; catch(pass_signal(Ball), _, fail) )

@@ -12,10 +12,13 @@
 
 :- use_module('../hunch', []).
 :- autoload(library(apply), [exclude/3]).
+:- autoload(library(memfile), [insert_memory_file/3, new_memory_file/1, open_memory_file/4]).
 
 :- meta_predicate load_strictly(0, -).
 
-:- thread_local load_error/1.           % Text
+:- thread_local
+    load_error/1,                       % Text
+    is_loading/0.
 
 %!  import_hunch(+Module) is det.
 
@@ -79,10 +82,12 @@ lines_text(Lines, Text) :-
 load_strictly(Load, Errors) :-
     current_prolog_flag(warn_override_implicit_import, Warn),
     setup_call_cleanup(( asserta((user:thread_message_hook(M, K, L) :- hunch_loading:take_message(M, K, L)), Hook),
+                         asserta(is_loading, Loading),
                          set_prolog_flag(warn_override_implicit_import, false)
                        ),
                        ( once(Load), findall(Text, load_error(Text), Errors) ),
                        ( erase(Hook),
+                         erase(Loading),
                          retractall(load_error(_)),
                          set_prolog_flag(warn_override_implicit_import, Warn)
                        )).
@@ -95,6 +100,12 @@ take_message(Message, Kind, Lines) :-
             load_error(_)                       % a directive that raises an error is also said to fail
         )
     ->  true
+    ;   Message = io_warning(Stream, Problem),
+        sub_atom(Problem, _, _, _, 'UTF-8'),    % different names would become the same
+        stream_property(Stream, file_name(File))
+    ->  line_count(Stream, Line),
+        format(string(Text), '~w:~w: this is not UTF-8 text; save the file as UTF-8', [File, Line]),
+        assertz(load_error(Text))
     ;   ( Kind == error ; Kind == warning, is_failure(Message) )
     ->  (   source_location(File, Line),
             \+ names_its_place(Message)
@@ -113,7 +124,36 @@ names_its_place(error(_, Context)) :-
     nonvar(Context),
     ( Context = file(_, _, _, _) ; Context = stream(_, _, _, _) ).
 
-:- multifile system:term_expansion/2.
+:- multifile prolog:open_source_hook/3, system:term_expansion/2.
+
+% To Prolog a carriage return ends no line, and so no comment. And being told that a file is UTF-8, it would forget what
+% the byte order mark has said.
+prolog:open_source_hook(Path, In, _) :-
+    is_loading,
+    open(Path, read, File),
+    stream_property(File, encoding(Encoding)),
+    (   memberchk(Encoding, [utf16le, utf16be])
+    ->  as_usual_text(File, Path, In)
+    ;   set_stream(File, encoding(octet)),
+        peek_string(File, 4096, Start),
+        (   sub_string(Start, _, _, _, "\r"),
+            \+ sub_string(Start, _, _, _, "\n")
+        ->  set_stream(File, encoding(utf8)),
+            as_usual_text(File, Path, In)
+        ;   set_stream(File, encoding(Encoding)),
+            In = File
+        )
+    ).
+
+as_usual_text(File, Path, In) :-
+    call_cleanup(read_string(File, _, Text), close(File)),
+    ( sub_string(Text, _, _, _, "\r\n") -> Break = '' ; Break = '\n' ),
+    split_string(Text, "\r", "", Parts),
+    atomic_list_concat(Parts, Break, Usual),
+    new_memory_file(Memory),
+    insert_memory_file(Memory, 0, Usual),
+    open_memory_file(Memory, read, In, [free_on_close(true)]),
+    set_stream(In, file_name(Path)).
 
 system:term_expansion((?- _), []) :-
     load_error(_).

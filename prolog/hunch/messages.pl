@@ -10,6 +10,8 @@ prolog:error_message(Formal) --> error(Formal).
 prolog:message(error(resource_error(hunch_limit(Part, Flag, Limit, Culprit)), _)) -->
     [ 'The ~w is past its limit of ~D, mostly for '-[Part, Limit] ], culprit(Culprit),
     [ nl, 'Ask for bounds/3, train with method(best(K)), or raise the Prolog flag ~w.'-[Flag] ].
+prolog:message(error(resource_error(hunch_nesting(Limit)), _)) -->
+    [ 'Questions such as prob/2 are nested past their limit of ~D'-[Limit] ].
 prolog:message(hunch(Message)) --> message(Message).
 
 error(hunch_error(Message)) -->

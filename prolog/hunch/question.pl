@@ -117,7 +117,7 @@ plain_question(Purpose, Goal, Given, Question, Rows) :-
     fixed_choices(Fixed),
     (   ( \+ acyclic_term(Key) ; \+ term_attvars(Key, []) ; grounding_now )
     ->  Rows = [],
-        reporting_signals(concrete_question(Purpose, Key, Question, _, _))
+        nested(reporting_signals(concrete_question(Purpose, Key, Question, _, _)))
     ;   Fixed == none,
         abstract_rows(Program, Key, Shape, Rows),
         Rows \== [],
@@ -135,6 +135,17 @@ plain_question(Purpose, Goal, Given, Question, Rows) :-
         )
     ).
 
+% Each question inside another holds a session in C++, which Prolog's stack limit knows nothing of.
+nested(Goal) :-
+    ( nb_current(hunch_nesting, Depth), integer(Depth) -> true ; Depth = 0 ),
+    (   Depth < 1000
+    ->  Deeper is Depth + 1,
+        b_setval(hunch_nesting, Deeper),
+        call(Goal),
+        b_setval(hunch_nesting, Depth)
+    ;   throw(error(resource_error(hunch_nesting(Depth)), _))
+    ).
+
 make_room(Cache) :-
     nb_getval(hunch_cache, Current),
     nb_getval(hunch_cached_edges, Edges),
@@ -149,7 +160,7 @@ make_room(Cache) :-
 % tensor is lent for one query only.
 remember(Cache, plan(Purpose, Key), Question, Edges, Lasting) :-
     (   Lasting == true,
-        \+ ( sub_term(Part, Key), subsumes_term(host_tensor(_), Part) )
+        \+ ( sub_term(Part, Key), compound(Part), Part = host_tensor(_) )
     ->  trie_update(Cache, plan(Purpose, Key), Question)
     ;   arg(1, Question, Plan),
         trie_update(Cache, plan(spent, Plan), Question)

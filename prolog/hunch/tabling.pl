@@ -134,8 +134,7 @@ table_of(Owner, Goal, Context, Table) :-
     (   trie_lookup(Memo, Goal, Table),
         table_read(Grounding, Table)
     ->  true
-    ;   '$term_size'(Goal, _, Cells),
-        table_open(Grounding, Owner, Cells, Table),
+    ;   table_open(Grounding, Owner, Goal, Table),
         trie_update(Memo, Goal, Table),
         with_mode(Context, tabled, Inner),
         evaluate(Table, Goal, Inner),
@@ -180,8 +179,7 @@ record(Grounding, Memo, Table, Variables, Conditions) :-
     ),
     (   trie_lookup(Memo, atom(Table, Packed), Atom)
     ->  true
-    ;   '$term_size'(Packed, _, Cells),
-        table_add_answer(Grounding, Table, Cells, Index, Atom),
+    ;   table_add_answer(Grounding, Table, Packed, Index, Atom),
         trie_insert(Memo, atom(Table, Packed), Atom),
         trie_insert(Memo, answer(Table, Index), Packed)
     ),

@@ -84,3 +84,20 @@ TEST_CASE("about half the pictures are mirrored, and only in training") {
     runtime.train("label(X, L)", "example(X, L)", {.epochs = 5});
     CHECK(std::abs(mirrored - 100) < 25);
 }
+
+TEST_CASE("a fact's function that ends in a sigmoid or a softmax is not squashed again") {
+    using Function = torch::Tensor (*)(const torch::Tensor&);
+    const auto sigmoid = [](double logit) { return 1 / (1 + std::exp(-logit)); };
+    const std::vector<std::pair<Function, double>> cases{
+        {[](const torch::Tensor& x) { return x.sum(1); }, sigmoid(0.75)},
+        {[](const torch::Tensor& x) { return x.sum(1, true).sigmoid().squeeze(1); }, sigmoid(0.75)},
+        {[](const torch::Tensor& x) { return x.softmax(1).select(1, 1); }, sigmoid(0.25)},
+        {[](const torch::Tensor& x) { return x.sum(1).sigmoid_().mul_(0.5); }, sigmoid(sigmoid(0.75) / 2)}};
+    Scratch scratch;
+    hunch::Runtime runtime;
+    runtime.consult(scratch.write("kb.pl", "nn(net, [X]) :: good(X)."));
+    for (const auto& [function, expected] : cases) {
+        runtime.add_network("net", [call = function](const torch::Tensor& x) { return call(x); });
+        CHECK(runtime.prob("good([0.25, 0.5])").front().probability() == doctest::Approx(expected));
+    }
+}

@@ -1,5 +1,8 @@
 #include "engine/error.hpp"
 #include "neural/data/idx.hpp"
+#include "neural/data/npy.hpp"
+#include "neural/network/layers.hpp"
+#include "neural/storage/model_file.hpp"
 #include "neural/storage/safetensors.hpp"
 
 #include <ATen/ATen.h>
@@ -67,7 +70,11 @@ TEST_CASE("safetensors files") {
         };
         CHECK(with(R"({"a":{"dtype":"U8","shape":[4],"data_offsets":[0,4]}})").tensors.size() == 1);
         CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[5],"data_offsets":[0,4]}})"), "does not fit");
-        CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[-2,-2],"data_offsets":[0,4]}})"), "does not fit");
+        CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[-2,-2],"data_offsets":[0,4]}})"), "-2 is no size");
+        CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[4.5],"data_offsets":[0,4]}})"), "4.5 is no size");
+        CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[4],"data_offsets":[0,1e300]}})"), "is no size");
+        CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[4],"data_offsets":[0,4,8]}})"), "does not fit");
+        CHECK_ERROR(with(std::string(120, '[')), "nested more than 100 deep");
         CHECK_ERROR(with(R"({"a":{"dtype":"U8","shape":[99999999999999],"data_offsets":[0,99999999999999]}})"),
                     "truncated");
         CHECK_ERROR(with("[1]"), "not a valid");
@@ -89,4 +96,43 @@ TEST_CASE("safetensors files") {
         CHECK(scratch.read("model") == bytes);
         CHECK(std::distance(std::filesystem::directory_iterator(file.parent_path()), {}) == 1);
     }
+}
+
+TEST_CASE("a model file whose description of a network lies is refused") {
+    Scratch scratch;
+    const auto load = [&](const std::string& fields) {
+        const auto network = std::make_shared<Network>("n", "a", layer_chain({{.name = "linear", .arguments = {2}}}));
+        Model model;
+        model.networks["n"].network = network;
+        write_safetensors(scratch.path("model"),
+                          {.tensors = {{"network/n/0.weight", at::ones({2, 1})}, {"network/n/0.bias", at::ones({2})}},
+                           .metadata = {{"hunch.format_version", "1"},
+                                        {"hunch.networks", R"({"n":{"architecture":"a",)" + fields + "}}"},
+                                        {"hunch.probabilities", "{}"}}});
+        load_model(scratch.path("model"), model);
+    };
+    load(R"("inputs":[[1]])");
+    for (const std::string shapes : {"[]", "[[0]]", "[[4294967296,4294967296]]"}) {
+        CHECK_ERROR(load(R"("inputs":)" + shapes), "each must hold 1 to");
+    }
+    CHECK_ERROR(load(R"("inputs":[[-1,-1]])"), "-1 is no size");
+    CHECK_ERROR(load(R"("inputs":[[1]],"base_rates":[7])"), "base rate 7");
+    CHECK_ERROR(load(R"("inputs":)" + std::string(100'000, '[')), "nested");
+}
+
+TEST_CASE("NumPy headers") {
+    Scratch scratch;
+    const auto read = [&](const std::string& type, const std::string& shape, const std::string& data,
+                          char version = 1) {
+        const auto header = "{'descr': '" + type + "', 'fortran_order': False, 'shape': " + shape + ", }\n";
+        const auto start = "\x93NUMPY"s + version + '\0' + static_cast<char>(header.size()) + '\0';
+        return open_npy(scratch.write("a.npy", start + header + data), 0)->read(std::array<std::int64_t, 1>{0});
+    };
+    for (const char* shape : {"(1, 2)", "( 1 , 2 )", "(1L, 2L)"}) {
+        CHECK(read("|u1", shape, "ab")[0][1].item<int>() == 'b');
+    }
+    CHECK(read("|b1", "(1,)", "\x07").view(at::kByte).item<int>() == 1);
+    CHECK_ERROR(read("<u8", "(1,)", std::string(8, '\xff')), "2^63 or more");
+    CHECK_ERROR(read("|u1", "(1,)", "a", 4), "version 4");
+    CHECK_ERROR(read("<f8", "(999999999999999999, 999999999999999999)", "a"), "truncated");
 }

@@ -40,6 +40,17 @@ test(files_as_windows_saves_them) :-
            ['-q', 'Rain'],
            ["Rain(\"a,b\")"-1 / (1 + exp(-1)), "Rain(Zo\u00EB)"-1 / (1 + exp(-1))]).
 
+test(carriage_returns_end_lines) :-
+    infers("// two\rA\rB\rC /* and\r*/\rA ^ !B => C.", "// facts\rA\r!B", ['-q', 'C'], ["C"-1]).
+
+test(names_in_another_encoding_do_not_merge) :-
+    in_scratch(( write_file('a.mln', "P(t)"),
+                 setup_call_cleanup(open('a.db', write, Out, [encoding(iso_latin_1)]),
+                                    write(Out, 'P(A)\nP(Zo\u00EB)\n?P(Zo\u00E9)'),
+                                    close(Out)),
+                 hunch([mln, infer, '-i', 'a.mln', '-e', 'a.db', '-q', 'P'], 1, "", Errors) )),
+    contains(Errors, ["a.db:2", "not UTF-8"]).
+
 test(gzip) :-
     in_scratch(( write_file('a.mln', "Rain(day)\nWet(day)\nRain(d) => Wet(d)."),
                  setup_call_cleanup(gzopen('a.db.gz', write, Out), write(Out, 'Rain(1)'), close(Out)),
@@ -106,6 +117,8 @@ bad("Smokes(x, y) v Smokes(x)", "", ["a.mln:3", "1 argument"]).
 bad("Wrote(x, p) => Smokes(p)", "", ["a.mln:3", "p is of type paper and also of type person"]).
 bad("1.5 Smokes(x).", "", ["a.mln:3", "not both"]).
 bad("Smokes(x) => (", "", ["a.mln:3", "Syntax error"]).
+bad("/*\r*/ 1e999 Smokes(x)", "", ["a.mln:4", "too large"]).
+bad("**************Smokes(x)", "", ["a.mln:3", "more than 10,000"]).
 bad("", "\nCoughs(Anna)", ["a.db:2", "Coughs(Anna)", "not declared"]).
 bad("", "Smokes(Anna, Bob)", ["a.db:1", "1 argument"]).
 bad("", "Wrote(Anna, P1)\nSmokes(P1)", ["a.db:2", "P1 is of type paper, not person"]).

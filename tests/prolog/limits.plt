@@ -33,6 +33,7 @@ converges(Goal, Exact, Count) :-
 test(grounding, forall(member(Program-Culprit,
                               [ "0.5::a(_).\nq :- up(0).\nup(N) :- a(N), M is N + 1, up(M)."-"up/1 at",
                                 "0.5::a(_).\nq :- grow(z).\ngrow(T) :- a(T), grow(s(T))."-"grow/1 at",
+                                "0.5::a(_).\nq :- twice(z).\ntwice(T) :- a(1), twice(f(T, T))."-"twice/1 at",
                                 "0.5::a(_).\nq :- all(_).\nall(L) :- findall(X, (between(1, 40, X), a(X)), L)."-"all/1 at"
                               ]))) :-
     with_flag(hunch_grounding_limit, 200_000,
@@ -85,3 +86,51 @@ test(training_past_the_circuit_limit) :-
     assertion(P > 0.6).
 
 :- end_tests(bounds).
+
+:- begin_tests(bad_input).
+
+nested(0, _, Term, Term) :- !.
+nested(Depth, Name, Inner, Term) :-
+    Outer =.. [Name, Inner],
+    Less is Depth - 1,
+    nested(Less, Name, Outer, Term).
+
+test(questions_inside_questions) :-
+    with_program("0.5::a. down(0) :- !, a. down(N) :- M is N - 1, prob(down(M), _).", M,
+                 ( prob(M:down(20), 1.0), raises(prob(M:down(-1), _), ["nested past their limit of 1,000"]) )).
+
+test(a_deep_argument) :-
+    nested(100_000, s, z, Deep),
+    with_program("0.5::a. q(_) :- a.", M, prob(M:q(Deep), 0.5)).
+
+test(deep_and_cyclic_inputs) :-
+    nested(100_000, img, 0, Rows),
+    nested(100_000, s, z, Deep),
+    Row = img(Row),
+    List = [1|List],
+    with_program(":- dataset(img, rows(R, R = [1, 2])). :- network(n, layers([linear(2)])).
+                  nn(n, [X], Y, [a, b])::label(X, Y).", M,
+                 forall(member(Input-Text, [Rows-"nested", Row-"nested", Deep-"is no input", List-"is no input"]),
+                        raises(M:label(Input, _), [Text]))).
+
+test(a_million_letters) :-
+    length(Word, 1_100_000),
+    maplist(=(a), Word),
+    hunch_lexicons:word_frames(Word, 2_199_999).
+
+save(File, Encoding, Text) :-
+    setup_call_cleanup(open(File, write, Out, [encoding(Encoding)]), write(Out, Text), close(Out)).
+
+test(knowledge_bases_as_editors_save_them, forall(member(Encoding-Text,
+        [ utf8-"% \u00E9\r0.5::a('\u00E9').\rquery(a(_)).",
+          utf8-"\uFEFF% \u00E9\r\n0.5::a('\u00E9').\r\nquery(a(_)).",
+          utf16le-"\uFEFF% \u00E9\r\n0.5::a('\u00E9').\r\nquery(a(_))."
+        ]))) :-
+    in_scratch(( save('a.pl', Encoding, Text), hunch([run, 'a.pl'], 0, "a(\u00E9): 0.5\n", "") )).
+
+test(errors_name_their_line, forall(member(Encoding-Text-Part,
+        [ utf8-"% one\r\ra b."-"a.pl:3", iso_latin_1-"0.5::a('Zo\u00EB ').\n0.5::a('Zo\u00E9 ').\nquery(a(_))."-"not UTF-8"]))) :-
+    in_scratch(( save('a.pl', Encoding, Text), hunch([run, 'a.pl'], 1, "", Errors) )),
+    contains(Errors, [Part]).
+
+:- end_tests(bad_input).

@@ -20,6 +20,35 @@ constexpr std::size_t steps_per_answer = 10;
 constexpr std::size_t cells_per_step = 4;
 constexpr std::size_t conjuncts_per_step = 8;
 
+/// Pays for keeping a term in a trie. There it takes its size as a tree, which is exponentially more than on Prolog's
+/// stacks if it shares its parts, and Prolog ends the process when a trie finds no memory.
+void spend_on_term(Grounding& grounding, Owner owner, Term term, std::size_t cells_for_a_step) {
+    constexpr std::size_t instalment = 1U << 16U;
+    std::size_t cells = 0;
+    bool is_acyclic = false;
+    const term_t parent = Term().handle();
+    boost::container::small_vector<term_t, 16> waiting{term.copy().handle()}; // the first `count` of them
+    for (std::size_t count = 1; count > 0;) {
+        std::size_t arity = 0;
+        require(PL_put_term(parent, waiting[--count]) != 0);
+        cells += PL_get_compound_name_arity(parent, nullptr, &arity) != 0 ? arity + 1 : 0;
+        for (std::size_t index = arity; index > 0; --index) {
+            if (count == waiting.size()) {
+                waiting.push_back(Term().handle());
+            }
+            require(PL_get_arg(index, parent, waiting[count]) != 0);
+            count += PL_is_compound(waiting[count]) != 0 ? 1 : 0;
+        }
+        if (cells >= instalment) {
+            is_acyclic = is_acyclic || PL_is_acyclic(term.handle()) != 0;
+            require(is_acyclic || PL_type_error("acyclic_term", term.handle()) != 0);
+            grounding.spend(owner, std::exchange(cells, 0) / cells_for_a_step);
+            check_interrupt();
+        }
+    }
+    grounding.spend(owner, cells / cells_for_a_step);
+}
+
 /// Prolog collects a derivation's conjuncts last first.
 void derive(Grounding& grounding, Formula atom, Term reversed_conjuncts) {
     boost::container::small_vector<Formula, 16> conjuncts;
@@ -65,10 +94,13 @@ void define_choices(const Definitions& define) {
 }
 
 void define_tables(const Definitions& define) {
-    define("table_open", [](Grounding& grounding, Owner owner, std::size_t cells, Term table) {
-        grounding.spend(owner, steps_per_table + (cells / cells_per_step));
+    define("table_open", [](Grounding& grounding, Owner owner, Term goal, Term table) {
+        grounding.spend(owner, steps_per_table);
+        spend_on_term(grounding, owner, goal, cells_per_step);
         return table.unify(grounding.tables().open(owner));
     });
+    define("spend_on_term",
+           [](Grounding& grounding, Owner owner, Term term) { spend_on_term(grounding, owner, term, 1); });
     define("table_reopen", [](Grounding& grounding, Table table) { grounding.tables().reopen(table); });
     define("table_close", [](Grounding& grounding) { grounding.tables().close(); });
     define("table_pending", [](Grounding& grounding, Table leader, Term table) {
@@ -85,9 +117,10 @@ void define_tables(const Definitions& define) {
     define("table_complete", [](Grounding& grounding, Table table) {
         return grounding.tables().status(table) == Tables::Status::complete;
     });
-    define("table_add_answer", [](Grounding& grounding, Table table, std::size_t cells, Term index, Term atom) {
+    define("table_add_answer", [](Grounding& grounding, Table table, Term answer, Term index, Term atom) {
         auto& tables = grounding.tables();
-        grounding.spend(tables.current_owner(), steps_per_answer + (cells / cells_per_step));
+        grounding.spend(tables.current_owner(), steps_per_answer);
+        spend_on_term(grounding, tables.current_owner(), answer, cells_per_step);
         return index.unify(tables.answer_count(table)) && atom.unify(tables.add_answer(table));
     });
     define("table_answer", [](Grounding& grounding, Table table, std::size_t index, Term formula) {

@@ -105,7 +105,7 @@ void define_searches(const Definitions& define) {
         Word sorted = alphabet;
         std::ranges::sort(sorted);
         if (sorted.empty() || std::ranges::adjacent_find(sorted) != sorted.end()) {
-            fail("expected a list of distinct labels, and found {:.200}", labels.written());
+            fail("expected a list of distinct labels, and found {:.200}", labels.shown());
         }
         const std::size_t width = alphabet.size() + (is_ctc ? 1 : 0);
         std::vector<double> probabilities;
@@ -116,7 +116,7 @@ void define_searches(const Definitions& define) {
             const auto added = std::span(probabilities).subspan(before);
             if (added.size() != width || !std::ranges::all_of(added, [](double p) { return p >= 0 && p <= 1; }) ||
                 std::ranges::max(added) == 0) {
-                fail("expected a row of {} probabilities, and found {:.200}", width, row.written());
+                fail("expected a row of {} probabilities, and found {:.200}", width, row.shown());
             }
         });
         const Recognition recognition{.is_ctc = is_ctc,

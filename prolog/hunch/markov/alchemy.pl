@@ -26,6 +26,7 @@ clauses that share its weight. An existential formula stays whole, as one litera
 :- autoload(library(lists), [append/2, append/3, list_to_set/2, member/2, reverse/2]).
 :- autoload(library(occurs), [sub_var/2]).
 :- autoload(library(prolog_code), [comma_list/2, semicolon_list/2]).
+:- autoload(library(solution_sequences), [call_nth/2]).
 
 refuse(Format, Arguments, Where) :-
     format(atom(Message), Format, Arguments),
@@ -64,6 +65,13 @@ declaration(Where-What, Known-Formulas, Predicates-Rest) :-
     ).
 
 formula_clauses(Predicates, Declared, Where-formula(Weight, Written), Clauses-Used, MoreClauses-MoreUsed) :-
+    (   Weight =.. [_, Number],
+        ( Number > 1.0e308 ; Number < -1.0e308 )
+    ->  refuse('This weight is too large for a float. A hard formula ends with a full stop instead.', [], Where)
+    ;   call_nth(unstarred(Written, _), 10_001)
+    ->  refuse('The stars of this formula stand for more than 10,000 formulas', [], Where)
+    ;   true
+    ),
     findall(Own-Constants,
             ( unstarred(Written, Formula),
               typed(Formula, env(Predicates, Free, Where), [], Typed, Notes, []),
@@ -78,7 +86,8 @@ formula_clauses(Predicates, Declared, Where-formula(Weight, Written), Clauses-Us
 
 unstarred(Formula0, Formula) :-
     (   Formula0 = star(Inner)
-    ->  ( Formula = Inner ; Formula = not(Inner) )
+    ->  unstarred(Inner, Plain),
+        ( Formula = Plain ; Formula = not(Plain) )
     ;   Formula0 =.. [Name, A0, B0],
         memberchk(Name, [and, or, implies, iff, exists, forall])
     ->  unstarred(A0, A),

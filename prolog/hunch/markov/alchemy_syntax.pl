@@ -33,7 +33,14 @@ apply(Function, Terms) or arithmetic(Operator, Term, Term).
 
 file_text(File, Text) :-
     setup_call_cleanup(open_text(File, In), read_string(In, _, Marked), close(In, [force(true)])),
-    ( string_code(1, Marked, 0xFEFF) -> sub_string(Marked, 1, _, 0, Text) ; Text = Marked ).
+    ( string_code(1, Marked, 0xFEFF) -> sub_string(Marked, 1, _, 0, Text) ; Text = Marked ),
+    (   sub_string(Text, Before, _, _, "\uFFFD")    % stands for any bytes that are not, so names would merge
+    ->  sub_string(Text, 0, Before, _, Start),
+        split_string(Start, "\n", "", Lines),
+        length(Lines, Line),
+        raise(hunch_error('This is not UTF-8 text; save the file as UTF-8'), File:Line)
+    ;   true
+    ).
 
 open_text(File, In) :-
     (   file_name_extension(_, gz, File)
@@ -84,7 +91,7 @@ token(Code, Token) -->
     ->  until(0'", Codes), "\"",
         { format(atom(Name), '"~s"', [Codes]), Token = name(Name) }
     ;   { Code =:= 0'/ }, "/"
-    ->  until(0'\r, _),
+    ->  until(0'\n, _),
         { Token = layout([]) }
     ;   { Code =:= 0'/ }, "*"
     ->  comment(Breaks),
@@ -116,11 +123,12 @@ is_name_code(Code) :-
 name_codes([Code|Codes]) --> [Code], { is_name_code(Code) }, !, name_codes(Codes).
 name_codes([]) --> [].
 
-until(End, [Code|Codes]) --> [Code], { Code =\= End, Code =\= 0'\n }, !, until(End, Codes).
+until(End, [Code|Codes]) --> [Code], { Code =\= End, Code =\= 0'\n, Code =\= 0'\r }, !, until(End, Codes).
 until(_, []) --> [].
 
 comment([]) --> "*/", !.
-comment(Breaks) --> [Code], { Code =:= 0'\n -> Breaks = [Code|Later] ; Breaks = Later }, comment(Later).
+comment([0'\n|Breaks]) --> ( "\r\n" ; "\n" ; "\r" ), !, comment(Breaks).
+comment(Breaks) --> [_], comment(Breaks).
 
 % A constant such as 007 stays the text that it is.
 unsigned(First, Token) -->
