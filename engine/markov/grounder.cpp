@@ -237,7 +237,12 @@ private:
                 }
                 const Literal literal = first->literal;
                 clause_.push_back(literal);
-                expand(assuming(tree, opposite(literal)));
+                const std::size_t work_before = work_;
+                Tree rest = assuming(tree, opposite(literal));
+                const std::size_t held = work_ - work_before; // each level of the recursion holds such a copy
+                size_ += held;
+                expand(std::move(rest));
+                size_ -= held;
                 clause_.back() = opposite(literal);
                 tree = assuming(tree, literal);
             }

@@ -49,7 +49,9 @@ void for_each_match(const NamedTheory& named, std::size_t number, Term pattern, 
     const functor_t name = functor(pattern.name().c_str(), arity);
     const Term atom;
     const term_t arguments = PL_new_term_refs(static_cast<int>(arity));
+    InterruptTimer timer;
     for (std::size_t row = 0; row < relation.row_count(); ++row) {
+        timer.tick();
         if (std::ranges::all_of(given, [&](auto column) { return relation.constant(row, column) == tuple[column]; })) {
             for (std::size_t column = 0; column < arity; ++column) {
                 named.constants->put(relation.constant(row, column), Term(arguments + column));

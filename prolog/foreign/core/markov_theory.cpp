@@ -2,6 +2,7 @@
 #include "prolog/foreign/core/markov.hpp"
 #include "prolog/foreign/predicate.hpp"
 #include "prolog/foreign/program.hpp"
+#include "engine/error.hpp"
 
 #include <algorithm>
 #include <array>
@@ -119,16 +120,19 @@ public:
     RuleReader(NamedTheory& named, Rule& rule)
         : named_(named), rule_(rule), types_(rule.domains.size()), columns_(rule.domains.size()) {}
 
-    Node node(Term term) {
+    Node node(Term term, int depth = 0) {
         using Kind = Node::Kind;
+        if (constexpr int deepest = 1000; depth > deepest) {
+            fail("a weighted rule is nested more than {} deep", deepest);
+        }
         Node result;
         if (const std::string name = term.name(); name == "any" || name == "all") {
             result.kind = name == "any" ? Kind::any : Kind::all;
-            term.argument(1).for_each([&](Term part) { result.parts.push_back(node(part)); });
+            term.argument(1).for_each([&](Term part) { result.parts.push_back(node(part, depth + 1)); });
         } else if (name == "exists" || name == "forall") {
             result.kind = name == "exists" ? Kind::exists : Kind::forall;
             result.slots.push_back(term.argument(1).as<std::uint32_t>());
-            result.parts.push_back(node(term.argument(2)));
+            result.parts.push_back(node(term.argument(2), depth + 1));
         } else {
             result.kind = name == "equal" ? Kind::equal : Kind::atom;
             result.negated = term.argument(1).as<bool>();
