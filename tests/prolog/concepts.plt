@@ -252,7 +252,7 @@ animal_program(Extra, Text) :-
             Rows),
     format(string(Text),
            ":- dataset(x, rows(Row, member(Row, ~q))).
-            :- network(features, layers([linear(16), relu])).
+            :- network(features, layers([linear(16)])).
             example(x(N), Class) :- between(0, 799, N), Code is N mod 8, atom_concat(c, Code, Class).
             ~s", [Rows, Extra]).
 
@@ -413,7 +413,7 @@ test(bad_table, forall(member(Matrix-Parts, [ "1 0\n" - ["matrix has 1 rows", "c
 
 test(relationships) :-
     Triples = [laptop-'next to'-mouse, laptop-'next to'-keyboard, laptop-'next to'-keyboard, laptop-on-'table\'). :- halt. %'],
-    in_scratch(built(relationship_rules(T, member(T, Triples), out, []), out, Text)),
+    in_scratch(built(relationship_rules(T, member(T, Triples), out, [subjects(true)]), out, Text)),
     contains(Text, [ ":: laptop(X), next_to(X, Y) ==> keyboard(Y) ; mouse(Y).",
                      ":: laptop(X), on(X, Y) ==> table_halt(Y).",
                      ":: laptop(X) ==> next_to(X, Y) ; on(X, Y)."
