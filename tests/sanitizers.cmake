@@ -15,5 +15,6 @@ foreach(library lib${initial}san.so libstdc++.so)
     OUTPUT_VARIABLE file OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   string(APPEND preloaded "${file}:")
 endforeach()
-# Prolog frees nothing when it halts.
-set(swipl ${CMAKE_COMMAND} -E env LD_PRELOAD=${preloaded} LSAN_OPTIONS=detect_leaks=0 ${SWIPL_EXECUTABLE})
+# Prolog frees nothing when it halts, and gives its threads signal stacks of its own.
+set(swipl ${CMAKE_COMMAND} -E env LD_PRELOAD=${preloaded} ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0
+  ${SWIPL_EXECUTABLE})

@@ -61,13 +61,19 @@ Lexicon::Lexicon(WordList words) : words_(std::move(words)) {
     }
     auto sorted = drop_duplicates();
     forward_ = Trie(words_, sorted, Trie::Direction::forward);
-    std::ranges::sort(sorted, std::ranges::lexicographical_compare,
-                      [&](Entry entry) { return words_[entry] | std::views::reverse; });
+    std::ranges::sort(sorted, std::ranges::lexicographical_compare, [&](Entry entry) {
+        timer.tick();
+        return words_[entry] | std::views::reverse;
+    });
     backward_ = Trie(words_, sorted, Trie::Direction::backward);
 }
 
 std::vector<Entry> Lexicon::drop_duplicates() {
-    const auto spelling = [&](Entry entry) { return words_[entry]; };
+    InterruptTimer timer;
+    const auto spelling = [&](Entry entry) {
+        timer.tick();
+        return words_[entry];
+    };
     std::vector<Entry> sorted(size());
     std::iota(sorted.begin(), sorted.end(), 0);
     std::ranges::stable_sort(sorted, std::ranges::lexicographical_compare, spelling);
