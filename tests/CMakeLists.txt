@@ -25,7 +25,7 @@ target_compile_definitions(test_host PRIVATE DOCTEST_COUNTER=__COUNTER__)
 # Only in a new process do these meet the loading of Prolog's libraries.
 add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*stop*")
 add_test(NAME host_cold_threads COMMAND test_host "--test-case=from a cold start*threads*")
-set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT 120)
+set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT ${test_seconds})
 
 add_executable(bench_host EXCLUDE_FROM_ALL bench/host.cpp)
 target_link_libraries(bench_host PRIVATE hunch::hunch)
@@ -43,7 +43,7 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${swipl} -f none --no-packs --on-error=status --on-warning=status
     -p library=${PROJECT_BINARY_DIR}/${HUNCH_PACK}/prolog -p hunch_bin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
     -g run_tests -t halt -l ${suite})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT LANG=C.UTF-8)
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${test_seconds} ENVIRONMENT LANG=C.UTF-8)
 endforeach()
 
 add_test(NAME host_example COMMAND addition_host ${PROJECT_SOURCE_DIR}/examples/addition/addition.pl)

@@ -1,10 +1,12 @@
 # Sets `swipl` to the command that runs stock Prolog with this build's libraries. docs/testing.md has the commands.
 set(HUNCH_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 set(swipl ${SWIPL_EXECUTABLE})
+set(test_seconds 120)
 if(NOT HUNCH_SANITIZE)
   return()
 endif()
 
+set(test_seconds 1500)
 add_compile_options(-fsanitize=${HUNCH_SANITIZE} -fno-sanitize-recover=all -g1 -D_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=${HUNCH_SANITIZE})
 

@@ -1,6 +1,7 @@
 #include "neural/concepts/field.hpp"
 
 #include "engine/error.hpp"
+#include "engine/interrupt.hpp"
 #include "neural/network/network.hpp"
 
 #include <ATen/TensorOperators.h>
@@ -237,6 +238,7 @@ void Field::observe(const Goals& goals, bool with_rules) {
 }
 
 double Field::sweep(const Goals& goals, const at::Tensor& weights, double damping) {
+    check_interrupt();
     const c10::NoGradGuard no_gradients;
     const Matrices before = beliefs();
     const Matrices fresh = messages(before, weights);

@@ -75,15 +75,16 @@ grounding_now :-
 %!  forget_questions is det.
 
 forget_questions :-
-    (   nb_current(hunch_cache, Old)
+    ( nb_current(hunch_cache, Old) -> true ; Old = none ),
+    trie_new(Cache),
+    nb_setval(hunch_cache, Cache),              % first, so that an interrupt can't leave a half-destroyed one in use
+    nb_setval(hunch_cached_edges, 0),
+    (   Old \== none
     ->  forall(trie_gen(Old, session(_), Context), end_session(Context)),
         forall(trie_gen(Old, plan(_, _), question(Plan, _, _)), release(Plan)),
         trie_destroy(Old)
     ;   true
-    ),
-    trie_new(Cache),
-    nb_setval(hunch_cache, Cache),
-    nb_setval(hunch_cached_edges, 0).
+    ).
 
 %!  release_spent_plans is det.
 %

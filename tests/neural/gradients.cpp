@@ -110,7 +110,7 @@ TEST_CASE("loops of single predictions reach the network in batches") {
             body(index);
         }
         CHECK(calls < 70);
-        CHECK(computed <= size);
+        CHECK(computed <= size + 1); // a first row that lies in 0..1 runs again, to see whether it is squashed
     };
     SUBCASE("forwards") {
         loop([&](auto index) { predict({{rows, index}}); });
