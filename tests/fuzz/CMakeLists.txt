@@ -4,8 +4,7 @@ project(hunch_fuzz LANGUAGES C CXX)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 set(HUNCH_BUILD ${root}/build CACHE PATH "An ordinary build of hunch")
-file(GLOB core ${HUNCH_BUILD}/share/swi-prolog/pack/hunch/lib/*/libhunch_core.so)
-string(REPLACE hunch_core hunch_neural neural "${core}")
+file(GLOB neural ${HUNCH_BUILD}/share/swi-prolog/pack/hunch/lib/*/libhunch_neural.so)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -18,14 +17,14 @@ find_package(Torch REQUIRED)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
 # LibTorch was built by GCC, whose names for some templates differ from those of recent Clang.
 add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fclang-abi-compat=17 ${sanitizers})
-add_link_options(${sanitizers} LINKER:--as-needed)
+add_link_options(${sanitizers} LINKER:--as-needed LINKER:--allow-shlib-undefined)
 include_directories(${root} ${root}/engine/include)
-link_libraries(${core} fmt::fmt)
+link_libraries(fmt::fmt)
 
 function(add_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "PARSERS;LIBRARIES")
   list(TRANSFORM given_PARSERS PREPEND ${root}/)
-  add_executable(fuzz_${name} ${name}.cpp ${given_PARSERS})
+  add_executable(fuzz_${name} ${name}.cpp ${root}/engine/interrupt.cpp ${given_PARSERS})
   target_link_libraries(fuzz_${name} PRIVATE ${given_LIBRARIES})
 endfunction()
 

@@ -43,13 +43,14 @@ test(files_as_windows_saves_them) :-
 test(carriage_returns_end_lines) :-
     infers("// two\rA\rB\rC /* and\r*/\rA ^ !B => C.", "// facts\rA\r!B", ['-q', 'C'], ["C"-1]).
 
-test(names_in_another_encoding_do_not_merge) :-
+test(names_in_another_encoding_do_not_merge,
+     forall(member(Db-Place, ['P(A)\nP(Zo\u00EB)\n?P(Zo\u00E9)'-"a.db:2", 'P(\u00F6\u0092\u0092\u0092)'-"a.db:1"]))) :-
     in_scratch(( write_file('a.mln', "P(t)"),
                  setup_call_cleanup(open('a.db', write, Out, [encoding(iso_latin_1)]),
-                                    write(Out, 'P(A)\nP(Zo\u00EB)\n?P(Zo\u00E9)'),
+                                    write(Out, Db),
                                     close(Out)),
                  hunch([mln, infer, '-i', 'a.mln', '-e', 'a.db', '-q', 'P'], 1, "", Errors) )),
-    contains(Errors, ["a.db:2", "not UTF-8"]).
+    contains(Errors, [Place, "not UTF-8"]).
 
 test(gzip) :-
     in_scratch(( write_file('a.mln', "Rain(day)\nWet(day)\nRain(d) => Wet(d)."),

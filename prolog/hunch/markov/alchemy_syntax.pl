@@ -33,14 +33,21 @@ apply(Function, Terms) or arithmetic(Operator, Term, Term).
 
 file_text(File, Text) :-
     setup_call_cleanup(open_text(File, In), read_string(In, _, Marked), close(In, [force(true)])),
-    ( string_code(1, Marked, 0xFEFF) -> sub_string(Marked, 1, _, 0, Text) ; Text = Marked ),
-    (   sub_string(Text, Before, _, _, "\uFFFD")    % stands for any bytes that are not, so names would merge
-    ->  sub_string(Text, 0, Before, _, Start),
-        split_string(Start, "\n", "", Lines),
-        length(Lines, Line),
-        raise(hunch_error('This is not UTF-8 text; save the file as UTF-8'), File:Line)
-    ;   true
+    (   catch(damaged_line(Marked, Line), error(representation_error(code_point), _), Line = 1)
+    ->  raise(hunch_error('The file is not UTF-8 text; save it as UTF-8'), File:Line)
+    ;   string_code(1, Marked, 0xFEFF)
+    ->  sub_string(Marked, 1, _, 0, Text)
+    ;   Text = Marked
     ).
+
+% Prolog reads most other bytes as one and the same character, so names would merge. The rest become numbers that are no
+% characters, which copying the text brings out.
+damaged_line(Text, Line) :-
+    sub_string(Text, 0, _, 0, Copy),
+    sub_string(Copy, Before, _, _, "\uFFFD"),
+    sub_string(Copy, 0, Before, _, Start),
+    split_string(Start, "\n", "", Lines),
+    length(Lines, Line).
 
 open_text(File, In) :-
     (   file_name_extension(_, gz, File)
