@@ -1,5 +1,5 @@
 # Sets `swipl` to the command that runs stock Prolog with this build's libraries. docs/testing.md has the commands.
-set(HUNCH_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+set(HUNCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(swipl ${SWIPL_EXECUTABLE})
 set(test_seconds 120)
 if(NOT HUNCH_SANITIZE)

@@ -1,8 +1,8 @@
+#include "engine/error.hpp"
 #include "engine/model/plan.hpp"
 #include "prolog/foreign/core/markov.hpp"
 #include "prolog/foreign/predicate.hpp"
 #include "prolog/foreign/program.hpp"
-#include "engine/error.hpp"
 
 #include <algorithm>
 #include <array>
