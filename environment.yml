@@ -13,7 +13,7 @@ dependencies:
   - zlib
   - libpng
   - libjpeg-turbo
-  - openmpi
+  - openmpi 4.1.*
   - cxx-compiler
   - cmake >=3.26
   - ninja
