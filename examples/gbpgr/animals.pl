@@ -5,7 +5,7 @@
 :- use_module(library(hunch)).
 :- include('../../kb/animals').
 
-:- dynamic folder/1, class_number/2, seen/1, unseen/1, photo/2.
+:- dynamic folder/1, rule_file/1, class_number/2, seen/1, unseen/1, photo/2.
 
 %!  load_animals(+Folder, +Photos, +RuleFile) is det.
 %
@@ -20,6 +20,7 @@
 
 load_animals(Folder, Photos, RuleFile) :-
     assertz(folder(Folder)),
+    assertz(rule_file(RuleFile)),
     maplist(table_file, ['classes.txt', 'predicates.txt', 'predicate-matrix-continuous.txt'], [Classes, Attributes, Matrix]),
     class_names('classes.txt', Names),
     forall(nth1(Number, Names, Name), assertz(class_number(Number, Name))),
@@ -94,7 +95,13 @@ of_unseen_class(X) :- animal(X, Class), unseen(Class).
 %   unseen classes' pictures without their labels. With beta(0) there are no rules, so the task network has to answer.
 
 experiment(Options, figures{inductive: Inductive, transductive: Transductive}) :-
-    ( memberchk(beta(0), Options) -> Predict = task_guess ; Predict = by_rules ),
+    (   memberchk(beta(0), Options)
+    ->  rule_file(File),
+        absolute_file_name(File, Path),
+        unload_file(Path),
+        Predict = task_guess
+    ;   Predict = by_rules
+    ),
     append(Options, [method(vem), batch(256), epochs(3)], Settings),
     train(animal(X, Class), labelled(X, Class), Settings),
     class_accuracy(Predict, Inductive),
@@ -105,9 +112,7 @@ experiment(Options, figures{inductive: Inductive, transductive: Transductive}) :
 by_rules(X, Class) :- recognised(X, unseen, Class).
 
 task_guess(X, Class) :-
-    aggregate_all(max(P, Each), ( unseen(Each), outcome_weight(X, Each, P) ), max(_, Class)).
-
-outcome_weight(X, Class, P) :- prob(animal(X, Class), P).
+    once(( prob(animal(X, Class), _), unseen(Class) )).
 
 class_accuracy(Predict, Mean) :-
     findall(Share, ( unseen(Class), accuracy(call(Predict, X, C), C, ( C = Class, photo(X, C) ), Share) ), Shares),
