@@ -33,7 +33,7 @@ target_include_directories(test_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual)
 # Only in a new process do these meet the loading of Prolog's libraries.
 add_test(NAME host_cold_stops COMMAND test_host "--test-case=from a cold start*stop*")
 add_test(NAME host_cold_threads COMMAND test_host "--test-case=from a cold start*threads*")
-set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT 120)
+set_tests_properties(host host_cold_stops host_cold_threads PROPERTIES TIMEOUT ${test_seconds})
 
 foreach(name host host_calls)
   add_executable(bench_${name} EXCLUDE_FROM_ALL bench/${name}.cpp)
@@ -53,10 +53,10 @@ if(TARGET hunch_mpi)
 endif()
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
-  add_test(NAME ${name} COMMAND ${SWIPL_EXECUTABLE} -f none --no-packs --on-error=status --on-warning=status
+  add_test(NAME ${name} COMMAND ${swipl} -f none --no-packs --on-error=status --on-warning=status
     -p library=${PROJECT_BINARY_DIR}/${HUNCH_PACK}/prolog -p hunch_bin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
     -g run_tests -t halt -l ${suite})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT LANG=C.UTF-8)
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${test_seconds} ENVIRONMENT LANG=C.UTF-8)
 endforeach()
 
 add_test(NAME kills COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kills.sh 3)
@@ -66,7 +66,7 @@ if(TARGET hunch_mpi)
   list(APPEND launching kills_of_a_rank ranks)
   cmake_path(GET MPIEXEC_EXECUTABLE PARENT_PATH mpi_programs)
 endif()
-set_tests_properties(${launching} PROPERTIES TIMEOUT 120 ENVIRONMENT_MODIFICATION
+set_tests_properties(${launching} PROPERTIES TIMEOUT ${test_seconds} ENVIRONMENT_MODIFICATION
   "PATH=path_list_prepend:${mpi_programs};PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 add_test(NAME host_example COMMAND addition_host ${PROJECT_SOURCE_DIR}/examples/addition/addition.pl)

@@ -4,10 +4,10 @@
 
 #include "engine/digest.hpp"
 #include "engine/error.hpp"
+#include "neural/storage/json.hpp"
 #include "neural/training/identity.hpp"
 
 #include <ATen/ops/tensor.h>
-#include <nlohmann/json.hpp>
 
 namespace hunch {
 
@@ -107,7 +107,7 @@ void Checkpoint::read() {
     if (!latest_.metadata.contains(training_key)) {
         fail("it is a model, and no checkpoint");
     }
-    const auto training = json::parse(latest_.metadata.at(training_key));
+    const auto training = parse_json(latest_.metadata.at(training_key));
     if (training.at("digest").get<std::string>() != digest_of(latest_.tensors)) {
         fail("it is damaged");
     }

@@ -74,15 +74,16 @@ grounding_now :-
 %!  forget_questions is det.
 
 forget_questions :-
-    (   nb_current(hunch_cache, Old)
+    ( nb_current(hunch_cache, Old) -> true ; Old = none ),
+    trie_new(Cache),
+    nb_setval(hunch_cache, Cache),              % first, so that an interrupt can't leave a half-destroyed one in use
+    nb_setval(hunch_cached_edges, 0),
+    (   Old \== none
     ->  forall(trie_gen(Old, session(_), Context), end_session(Context)),
         forall(trie_gen(Old, plan(_, _), question(Plan, _, _)), release(Plan)),
         trie_destroy(Old)
     ;   true
-    ),
-    trie_new(Cache),
-    nb_setval(hunch_cache, Cache),
-    nb_setval(hunch_cached_edges, 0).
+    ).
 
 %!  release_spent_plans is det.
 %
@@ -117,7 +118,7 @@ plain_question(Purpose, Goal, Given, Question, Rows) :-
     fixed_choices(Fixed),
     (   ( \+ acyclic_term(Key) ; \+ term_attvars(Key, []) ; grounding_now )
     ->  Rows = [],
-        reporting_signals(concrete_question(Purpose, Key, Question, _, _))
+        nested(reporting_signals(concrete_question(Purpose, Key, Question, _, _)))
     ;   Fixed == none,
         abstract_rows(Program, Key, Shape, Rows),
         Rows \== [],
@@ -135,6 +136,17 @@ plain_question(Purpose, Goal, Given, Question, Rows) :-
             reporting_signals(concrete_question(Purpose, Key, Question, Edges, Lasting)),
             remember(Roomy, plan(Purpose, Key-Fixed), Question, Edges, Lasting)
         )
+    ).
+
+% Each question inside another holds a session in C++, which Prolog's stack limit knows nothing of.
+nested(Goal) :-
+    ( nb_current(hunch_nesting, Depth), integer(Depth) -> true ; Depth = 0 ),
+    (   Depth < 1000
+    ->  Deeper is Depth + 1,
+        b_setval(hunch_nesting, Deeper),
+        call(Goal),
+        b_setval(hunch_nesting, Depth)
+    ;   throw(error(resource_error(hunch_nesting(Depth)), _))
     ).
 
 make_room(Cache) :-
