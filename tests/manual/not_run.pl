@@ -20,6 +20,9 @@ not_run(models, "hunch query shop/resnet.pl", "needs the downloaded model").
 not_run(models, "safetensors.torch", "needs Python").
 not_run(scale, "mpirun", "MPI is optional; the tests `ranks` and `kills_of_a_rank` run it where it is built").
 not_run(scale, "HUNCH_CUDA=1", "needs a GPU").
+not_run(testing, "cmake ", "compiles hunch again, with sanitizers").
+not_run(testing, "ASAN_OPTIONS", "runs this whole suite under sanitizers").
+not_run(testing, "tests/fuzz/run.sh", "fuzzes for ten minutes").
 not_run(tutorial, "./run build", "the suite runs after it").
 not_run(tutorial, "./run sh", "opens an interactive shell").
 not_run(tutorial, "torch.jit.script", "needs Python; examples/tutorial/reader.pt is its result").
