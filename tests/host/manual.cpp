@@ -11,6 +11,7 @@
 using namespace std::chrono_literals;
 
 namespace manual {
+namespace {
 
 namespace fs = std::filesystem;
 
@@ -85,6 +86,7 @@ struct tutorial : Page {
     int claimed = 8;
 };
 
+} // namespace
 } // namespace manual
 
 TEST_CASE_FIXTURE(manual::Page, "relative paths follow the host's working directory") {
