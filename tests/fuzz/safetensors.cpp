@@ -18,5 +18,5 @@ void fuzz(std::string_view bytes) {
     Model model{.networks = {{"n", {.network = network, .labels = {{"p", "l"}}}}},
                 .clauses = {{"c", {.heads = 1, .instances = {}}}},
                 .rules = {{"r", {}}}};
-    read_or_refuse(content, [&](const auto& file) { load_model(file, model); });
+    read_or_refuse(content, [&](const auto& file) { load_content(file, read_model_file(file), model); });
 }

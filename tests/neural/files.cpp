@@ -109,7 +109,7 @@ TEST_CASE("a model file whose description of a network lies is refused") {
                            .metadata = {{"hunch.format_version", "1"},
                                         {"hunch.networks", R"({"n":{"architecture":"a",)" + fields + "}}"},
                                         {"hunch.probabilities", "{}"}}});
-        load_model(scratch.path("model"), model);
+        load_content("model", read_model_file(scratch.path("model")), model);
     };
     load(R"("inputs":[[1]])");
     for (const std::string shapes : {"[]", "[[0]]", "[[4294967296,4294967296]]"}) {
