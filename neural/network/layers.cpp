@@ -322,7 +322,9 @@ private:
 /// Shapes may come from a model file, so they can be anything.
 void require_usable(const std::vector<RowShape>& shapes) {
     const auto is_usable = [](const RowShape& shape) {
-        const double size = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+        const double size = std::accumulate(shape.begin(), shape.end(), 1.0, [](double product, auto side) {
+            return product * static_cast<double>(side);
+        });
         return size >= 1 && size <= most_weights;
     };
     if (shapes.empty() || !std::ranges::all_of(shapes, is_usable)) {

@@ -42,8 +42,8 @@ ModuleFile load_compiled(const std::filesystem::path& path, PyTorchStreamReader&
         checksum = crc32_z(checksum, static_cast<const Bytef*>(bytes.get()), size);
         if (name.ends_with(".cpp")) { // kernels are named after their operators
             const std::string_view code(static_cast<const char*>(bytes.get()), size);
-            squashes_somewhere =
-                squashes_somewhere || code.find("_sigmoid") != code.npos || code.find("__softmax") != code.npos;
+            squashes_somewhere = squashes_somewhere || code.find("_sigmoid") != std::string_view::npos ||
+                                 code.find("__softmax") != std::string_view::npos;
         }
     }
     const auto loader = std::make_shared<torch::inductor::AOTIModelPackageLoader>(path.string());

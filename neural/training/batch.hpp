@@ -23,7 +23,7 @@ public:
 
     /// With `em`, the networks run in a field, and the circuits revise what it believes. In a team, which
     /// must be no larger than the batch, this is one process's shard of it, and its losses and gradients are summands.
-    Batch(const Examples& examples, std::span<const std::size_t> members, Method method, const at::Generator& random,
+    Batch(const Examples& examples, std::span<const std::size_t> all, Method method, const at::Generator& random,
           LabelShares& shares, VariationalEm* em = nullptr, Team& team = Team::alone());
 
     [[nodiscard]] double total_loss() const;

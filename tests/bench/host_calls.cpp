@@ -56,102 +56,104 @@ struct Case {
     void (*work)(Task&);
 };
 
-const std::array cases{
-    Case{"Runtime", "runtimes", 50, [](Task& task) { task.for_each([](Size) { const hunch::Runtime made; }); }},
-    Case{"consult", "facts", 1000,
-         [](Task& task) {
-             std::ofstream text(task.file);
-             task.for_each([&](Size number) { text << "0.5::sold(" << number << ").\n"; });
-             text.close();
-             task.start();
-             task.runtime.consult(task.file);
-         }},
-    Case{"add_network", "networks", 300,
-         [](Task& task) {
-             task.for_each([&](Size number) {
-                 task.runtime.add_network(fmt::format("net{}", number), torch::nn::Linear(16, 10));
-             });
-         }},
-    Case{"add_dataset", "data sets", 300,
-         [](Task& task) {
-             task.for_each([&](Size number) { task.runtime.add_dataset(fmt::format("set{}", number), task.rows); });
-         }},
-    Case{"add_classifier", "examples", 5000,
-         [](Task& task) {
-             task.runtime.add_classifier("digit_net", std::make_shared<Tally>());
-             task.train();
-         }},
-    Case{"add_predicate", "calls from Prolog", 30'000,
-         [](Task& task) {
-             task.runtime.add_predicate("twice", [](Size number) { return 2 * number; });
-             TORCH_CHECK(!task.runtime.query("forall(between(1, ?, _N), twice(_N, _))", task.size).empty());
-         }},
-    Case{"prob", "queries", 3000,
-         [](Task& task) {
-             task.for_each([&](Size at) {
-                 TORCH_CHECK(!task.runtime.prob("addition(?, ?, _)", task.rows[at], task.rows[0]).empty());
-             });
-         }},
-    Case{"with", "queries under a time limit", 3000,
-         [](Task& task) {
-             const auto limited = task.runtime.with({.time = std::chrono::seconds(10)});
-             task.for_each([&](Size at) { TORCH_CHECK(!limited.prob("digit(?, _)", task.rows[at]).empty()); });
-         }},
-    Case{"prob_batch", "queries", 10'000,
-         [](Task& task) {
-             TORCH_CHECK(!task.runtime.prob_batch("addition(?, ?, Sum)", task.rows, task.rows.flip(0)).empty());
-         }},
-    Case{"abduce", "queries", 500,
-         [](Task& task) {
-             task.for_each([&](Size at) {
-                 TORCH_CHECK(!task.runtime.abduce("addition(?, ?, 8)", task.rows[at], task.rows[0]).empty());
-             });
-         }},
-    Case{"why", "queries", 100,
-         [](Task& task) {
-             task.for_each([&](Size at) {
-                 TORCH_CHECK(task.runtime.why("addition(?, ?, 8)", task.rows[at], task.rows[0]).probability() > 0);
-             });
-         }},
-    Case{"query", "answers", 20'000,
-         [](Task& task) {
-             Size last = 0;
-             for (const auto& answer : task.runtime.query("between(1, ?, N)", task.size)) {
-                 last = answer.get<Size>("N");
-             }
-             TORCH_CHECK(last == task.size);
-         }},
-    Case{"train", "examples", 5000, [](Task& task) { task.train(); }},
-    Case{"accuracy", "examples", 5000,
-         [](Task& task) { TORCH_CHECK(task.runtime.accuracy(goal, "Sum", examples) <= 1); }},
-    Case{"save_model", "hidden units", 30'000,
-         [](Task& task) {
-             task.widen();
-             task.start();
-             task.runtime.save_model(task.file);
-         }},
-    Case{"load_model", "hidden units", 30'000,
-         [](Task& task) {
-             task.widen();
-             task.runtime.save_model(task.file);
-             task.start();
-             task.runtime.load_model(task.file);
-         }},
-};
+auto cases() {
+    return std::array{
+        Case{"Runtime", "runtimes", 50, [](Task& task) { task.for_each([](Size) { const hunch::Runtime made; }); }},
+        Case{"consult", "facts", 1000,
+             [](Task& task) {
+                 std::ofstream text(task.file);
+                 task.for_each([&](Size number) { text << "0.5::sold(" << number << ").\n"; });
+                 text.close();
+                 task.start();
+                 task.runtime.consult(task.file);
+             }},
+        Case{"add_network", "networks", 300,
+             [](Task& task) {
+                 task.for_each([&](Size number) {
+                     task.runtime.add_network(fmt::format("net{}", number), torch::nn::Linear(16, 10));
+                 });
+             }},
+        Case{"add_dataset", "data sets", 300,
+             [](Task& task) {
+                 task.for_each([&](Size number) { task.runtime.add_dataset(fmt::format("set{}", number), task.rows); });
+             }},
+        Case{"add_classifier", "examples", 5000,
+             [](Task& task) {
+                 task.runtime.add_classifier("digit_net", std::make_shared<Tally>());
+                 task.train();
+             }},
+        Case{"add_predicate", "calls from Prolog", 30'000,
+             [](Task& task) {
+                 task.runtime.add_predicate("twice", [](Size number) { return 2 * number; });
+                 TORCH_CHECK(!task.runtime.query("forall(between(1, ?, _N), twice(_N, _))", task.size).empty());
+             }},
+        Case{"prob", "queries", 3000,
+             [](Task& task) {
+                 task.for_each([&](Size at) {
+                     TORCH_CHECK(!task.runtime.prob("addition(?, ?, _)", task.rows[at], task.rows[0]).empty());
+                 });
+             }},
+        Case{"with", "queries under a time limit", 3000,
+             [](Task& task) {
+                 const auto limited = task.runtime.with({.time = std::chrono::seconds(10)});
+                 task.for_each([&](Size at) { TORCH_CHECK(!limited.prob("digit(?, _)", task.rows[at]).empty()); });
+             }},
+        Case{"prob_batch", "queries", 10'000,
+             [](Task& task) {
+                 TORCH_CHECK(!task.runtime.prob_batch("addition(?, ?, Sum)", task.rows, task.rows.flip(0)).empty());
+             }},
+        Case{"abduce", "queries", 500,
+             [](Task& task) {
+                 task.for_each([&](Size at) {
+                     TORCH_CHECK(!task.runtime.abduce("addition(?, ?, 8)", task.rows[at], task.rows[0]).empty());
+                 });
+             }},
+        Case{"why", "queries", 100,
+             [](Task& task) {
+                 task.for_each([&](Size at) {
+                     TORCH_CHECK(task.runtime.why("addition(?, ?, 8)", task.rows[at], task.rows[0]).probability() > 0);
+                 });
+             }},
+        Case{"query", "answers", 20'000,
+             [](Task& task) {
+                 Size last = 0;
+                 for (const auto& answer : task.runtime.query("between(1, ?, N)", task.size)) {
+                     last = answer.get<Size>("N");
+                 }
+                 TORCH_CHECK(last == task.size);
+             }},
+        Case{"train", "examples", 5000, [](Task& task) { task.train(); }},
+        Case{"accuracy", "examples", 5000,
+             [](Task& task) { TORCH_CHECK(task.runtime.accuracy(goal, "Sum", examples) <= 1); }},
+        Case{"save_model", "hidden units", 30'000,
+             [](Task& task) {
+                 task.widen();
+                 task.start();
+                 task.runtime.save_model(task.file);
+             }},
+        Case{"load_model", "hidden units", 30'000,
+             [](Task& task) {
+                 task.widen();
+                 task.runtime.save_model(task.file);
+                 task.start();
+                 task.runtime.load_model(task.file);
+             }},
+    };
+}
 
 } // namespace
 
 int main(int argc, char** argv) try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     if (arguments.empty()) {
-        for (const Case& each : cases) {
+        for (const Case& each : cases()) {
             fmt::println(R"({{"call": "{}", "unit": "{}", "large": {}}})", each.call, each.unit, each.large);
         }
         return 0;
     }
     Task task(std::stoll(arguments.at(1)));
     task.start();
-    cases.at(std::stoul(arguments[0])).work(task);
+    cases().at(std::stoul(arguments[0])).work(task);
     fmt::println(R"({{"seconds": {}}})", static_cast<double>(std::clock() - task.started) / CLOCKS_PER_SEC);
     return 0;
 } catch (const std::exception& error) {

@@ -10,6 +10,7 @@
 #include <cmath>
 
 namespace variational_tests {
+namespace {
 
 using namespace hunch;
 
@@ -83,4 +84,5 @@ TEST_CASE("the gradients of both steps match finite differences of the losses") 
     }
 }
 
+} // namespace
 } // namespace variational_tests
