@@ -1,5 +1,5 @@
 :- module(hunch_core,
-          [ current_program/1, load_foreign_part/1,
+          [ current_program/1, filled/3, load_foreign_part/1,
             % predictions.cpp
             program_new/1, release/1, row_value/3, dataset_size/3, predicted_probabilities/4, predicted_outcome/4,
             learned_probabilities/3,
@@ -51,6 +51,14 @@ load_foreign_part(Part) :-
 
 current_program(Program) :-
     current_prolog_flag(hunch_program, Program).
+
+%!  filled(+Rows:list, +Shape, -Term) is semidet.
+%
+%   Term is Shape with Rows in its slots. Without rows it is not walked.
+
+filled([], Term, Term) :- !.
+filled(Rows, Shape, Term) :-
+    fill_slots(Rows, Shape, Term).
 
 start :-
     load_foreign_part(core),

@@ -227,7 +227,7 @@ plan_answers(question(Goal, Names, Shape, Rows), Bindings, IsGround, NamesInputs
     ->  NamesInputs = false,
         Answers = Shape
     ;   NamesInputs = true,
-        ( Rows == [] -> Answers = Shape ; fill_slots(Rows, Shape, Answers) )
+        filled(Rows, Shape, Answers)
     ),
     findall(Bound,
             ( compound(Answers), arg(_, Answers, Packed), ( unpack(Packed, Variables) -> Bound = Names ; Bound = none ) ),

@@ -85,10 +85,6 @@ ask(Purpose, Goal, Given, Program, Question, Rows) :-
     current_program(Program),
     question(Purpose, Goal, Given, Question, Rows).
 
-filled([], Term, Term) :- !.
-filled(Rows, Shape, Term) :-
-    fill_slots(Rows, Shape, Term).
-
 %!  bounds(:Goal, -Lower:float, -Upper:float) is det.
 %!  bounds(:Goal, -Lower:float, -Upper:float, :Options:list) is det.
 %

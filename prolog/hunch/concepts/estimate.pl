@@ -79,7 +79,7 @@ estimated_answers(estimate(_, Question, Rows, _, estimate(_, Converged, Weights)
     bindings(Question, Rows, Ranked, Answers).
 
 bindings(question(_, Shaped, _), Rows, Ranked, Answers) :-
-    ( Rows == [] -> Table = Shaped ; fill_slots(Rows, Shaped, Table) ),
+    filled(Rows, Shaped, Table),
     findall(Packed-Probability, ( member(Number-Probability, Ranked), arg(Number, Table, Packed) ), Answers).
 
 %!  with_estimate(+Goal, +Options:list, -Estimate, :Use) is semidet.

@@ -27,7 +27,7 @@ tuple of the scene.
 goal_scene(Compiled, Module:Goal, question(_, _, Shaped), Rows, Atoms, Tuples) :-
     compiled{choices: Known, links: Links} :< Compiled,
     layer_atoms(Shaped, 0, Known, Read0),
-    ( Rows == [] -> Read = Read0 ; fill_slots(Rows, Read0, Read) ),
+    filled(Rows, Read0, Read),
     findall(Atom, ( mentioned(Module, Goal, Known, Atom), Atom = atom(F, C, I, _), \+ memberchk(atom(F, C, I, _), Read) ),
             Mentioned),
     append(Read, Mentioned, Asked),
